@@ -1,0 +1,129 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use swarm_world::Vec2;
+
+use crate::{RobotId, Roster};
+
+/// What a robot is doing, and why.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Status {
+    /// It has no goal.
+    #[default]
+    Idle,
+    /// It is on its way.
+    Driving,
+    /// It stands at its last goal.
+    Arrived,
+    /// It is moving out of another robot's way.
+    MakingWay,
+    /// It has no word from a planner, or no route yet.
+    AwaitingPlanner,
+    /// The planner grants nothing until it has heard this robot, or an operator retires it.
+    AwaitingRollCall(RobotId),
+    /// It waits for its turn after this robot, at this place.
+    AwaitingTurn(RobotId, Vec2),
+    /// This robot stands on its goal, or will.
+    GoalTaken(RobotId),
+    /// This robot is in the only way, and is silent or cannot move.
+    BlockedByRobot(RobotId),
+    /// Something that is not on the map is in the way, at this place.
+    BlockedByObstacle(Vec2),
+    /// Its wheels do not follow its commands.
+    Stalled,
+    /// It has no fresh scan, or a scan with no valid reading.
+    Blind,
+    /// It has no fresh pose or odometry, or a pose that it cannot trust.
+    Lost,
+    /// An operator has stopped the fleet.
+    Stopped,
+    /// It has given up its goal.
+    Failed(Failure),
+}
+
+impl Status {
+    /// The other robot that this status names.
+    pub fn other_robot(&self) -> Option<RobotId> {
+        match *self {
+            Self::AwaitingRollCall(robot)
+            | Self::AwaitingTurn(robot, _)
+            | Self::GoalTaken(robot)
+            | Self::BlockedByRobot(robot) => Some(robot),
+            _ => None,
+        }
+    }
+
+    /// Whether the robot cannot follow a route, whatever the planner says.
+    pub fn is_immobile(&self) -> bool {
+        matches!(self, Self::Stalled | Self::Blind | Self::Lost | Self::Stopped)
+    }
+
+    /// The status in words, such as "waits for r5 at (0.0, 1.2)".
+    pub fn describe(&self, roster: &Roster) -> String {
+        let other = self.other_robot().and_then(|robot| roster.get(robot)).map_or("a robot", |member| &member.name);
+        match *self {
+            Self::Idle => "idle".into(),
+            Self::Driving => "drives".into(),
+            Self::Arrived => "arrived".into(),
+            Self::MakingWay => "makes way".into(),
+            Self::AwaitingPlanner => "waits for the planner".into(),
+            Self::AwaitingRollCall(_) => {
+                format!("waits until {other} is heard: start it, or run `swarm retire {other}` if it is off the floor")
+            }
+            Self::AwaitingTurn(_, place) => format!("waits for {other} at {}", Place(place)),
+            Self::GoalTaken(_) => format!("waits beside its goal, which {other} has taken"),
+            Self::BlockedByRobot(_) => format!("waits for {other}, which blocks the only way and cannot move"),
+            Self::BlockedByObstacle(place) => format!("blocked by something unmapped at {}", Place(place)),
+            Self::Stalled => "stalled: the wheels do not follow the commands".into(),
+            Self::Blind => "blind: no fresh scan with a valid reading".into(),
+            Self::Lost => "lost: no fresh pose that it can trust".into(),
+            Self::Stopped => "stopped by an operator".into(),
+            Self::Failed(failure) => failure.to_string(),
+        }
+    }
+}
+
+/// Why a goal cannot be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Failure {
+    /// The robot is not on the map.
+    StartOutsideMap,
+    /// The robot is in a wall, by the map.
+    StartBlocked,
+    /// The goal is not on the map.
+    GoalOutsideMap,
+    /// The robot does not fit at the goal.
+    GoalBlocked,
+    /// Walls part the goal from the robot.
+    NoRoute,
+    /// The widest way to the goal is too narrow, at this place and of this width.
+    TooNarrow(Vec2, f64),
+    /// Something has stood in the only way, or on the goal, for too long, at this place.
+    Obstructed(Vec2),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::StartOutsideMap => write!(formatter, "start outside the map"),
+            Self::StartBlocked => write!(formatter, "start blocked: by the map, the robot is in a wall"),
+            Self::GoalOutsideMap => write!(formatter, "goal outside the map"),
+            Self::GoalBlocked => write!(formatter, "goal blocked: the robot does not fit there"),
+            Self::NoRoute => write!(formatter, "no route: walls close off the goal"),
+            Self::TooNarrow(place, width) => write!(formatter, "no route: the gap at {} is {width:.2} m", Place(place)),
+            Self::Obstructed(place) => write!(formatter, "no route: the way stays blocked at {}", Place(place)),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+struct Place(Vec2);
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Adding zero turns -0.0 into 0.0.
+        let rounded = (self.0 * 10.0).round() / 10.0 + 0.0;
+        write!(formatter, "({:.1}, {:.1})", rounded.x, rounded.y)
+    }
+}

@@ -1,0 +1,67 @@
+use crate::{Bounds, Vec2};
+
+/// Items sorted into square cells by one point each, so that a box query reads one slice for each row.
+#[derive(Clone, Debug)]
+pub struct Buckets<T> {
+    origin: Vec2,
+    cells_per_metre: f64,
+    columns: usize,
+    rows: usize,
+    /// Where each cell's items begin, and one more entry for the end.
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Buckets<T> {
+    /// Sorts `items` into cells of side `cell`, or larger where the items are so sparse that most would be empty.
+    pub fn new(items: &[T], cell: f64, point: impl Fn(&T) -> Vec2) -> Self {
+        let bounds = Bounds::of(items.iter().map(&point)).unwrap_or(Bounds::around(Vec2::ZERO, 0.0));
+        let size = bounds.size();
+        let most_cells = (16 * items.len() + 16) as f64;
+        let cell = cell.max((size.x * size.y / most_cells).sqrt()).max(size.max_element() / most_cells);
+        let (columns, rows) = ((size.x / cell) as usize + 1, (size.y / cell) as usize + 1);
+        let mut buckets = Self {
+            origin: bounds.min,
+            cells_per_metre: 1.0 / cell,
+            columns,
+            rows,
+            starts: vec![0; columns * rows + 1],
+            items: items.to_vec(),
+        };
+
+        let homes: Vec<usize> =
+            items.iter().map(|item| buckets.cell(point(item))).map(|(x, y)| y * columns + x).collect();
+        for &home in &homes {
+            buckets.starts[home] += 1;
+        }
+        for index in 1..buckets.starts.len() {
+            buckets.starts[index] += buckets.starts[index - 1];
+        }
+        for (item, &home) in items.iter().zip(&homes).rev() {
+            buckets.starts[home] -= 1;
+            buckets.items[buckets.starts[home] as usize] = *item;
+        }
+        buckets
+    }
+
+    /// Every item, cell by cell.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// The items whose points are in `bounds`, and some that are just outside.
+    #[inline]
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = &T> {
+        let ((left, bottom), (right, top)) = (self.cell(bounds.min), self.cell(bounds.max));
+        (bottom..top + 1).flat_map(move |row| {
+            let first = row * self.columns;
+            &self.items[self.starts[first + left] as usize..self.starts[first + right.max(left) + 1] as usize]
+        })
+    }
+
+    #[inline]
+    fn cell(&self, point: Vec2) -> (usize, usize) {
+        let scaled = (point - self.origin) * self.cells_per_metre;
+        ((scaled.x as u32 as usize).min(self.columns - 1), (scaled.y as u32 as usize).min(self.rows - 1))
+    }
+}

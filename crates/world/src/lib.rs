@@ -1,0 +1,25 @@
+//! The things that every other crate talks about: poses, robot models, scans, maps and walls.
+//!
+//! Units are SI. Angles grow counter-clockwise, and a body's x axis points forward (REP 103).
+
+mod buckets;
+mod floor;
+mod grid;
+mod map_file;
+mod model;
+mod pose;
+mod scan;
+mod segment;
+pub mod yaml;
+
+pub use buckets::Buckets;
+pub use floor::Floor;
+pub use grid::{Cell, Grid};
+pub use map_file::{MAX_CELLS, load_map};
+pub use model::RobotModel;
+pub use pose::{Goal, Pose, Twist, wrap_angle};
+pub use scan::Scan;
+pub use segment::{Bounds, Segment};
+
+/// A point or a vector in the plane.
+pub type Vec2 = glam::DVec2;

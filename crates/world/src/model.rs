@@ -1,0 +1,39 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Twist;
+
+/// A robot's size and what its base can do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RobotModel {
+    /// Of the circle about the turning point that covers the whole body, m.
+    pub radius: f64,
+    /// m/s.
+    pub max_speed: f64,
+    /// rad/s.
+    pub max_turn_rate: f64,
+    /// m/s², speeding up and braking alike.
+    pub max_accel: f64,
+    /// rad/s².
+    pub max_turn_accel: f64,
+}
+
+impl RobotModel {
+    /// The nearest twist within the speed limits.
+    pub fn clamp(&self, twist: Twist) -> Twist {
+        Twist {
+            linear: twist.linear.clamp(-self.max_speed, self.max_speed),
+            angular: twist.angular.clamp(-self.max_turn_rate, self.max_turn_rate),
+        }
+    }
+
+    /// The twist nearest to `target` that the base can reach from `current` within `duration`.
+    #[inline]
+    pub fn approach(&self, current: Twist, target: Twist, duration: f64) -> Twist {
+        let target = self.clamp(target);
+        let (linear, angular) = (self.max_accel * duration, self.max_turn_accel * duration);
+        Twist {
+            linear: target.linear.clamp(current.linear - linear, current.linear + linear),
+            angular: target.angular.clamp(current.angular - angular, current.angular + angular),
+        }
+    }
+}
