@@ -192,6 +192,8 @@ impl Host {
             Stage::Quieting => {
                 let rate = self.untried_rates.pop_front().ok_or(Error::Mute)?;
                 self.set_bit_rate(rate);
+                // What came at the wrong rate is noise.
+                self.framer = Framer::default();
                 self.ask(now, Stage::Quieting, "QT");
                 Ok(())
             }
