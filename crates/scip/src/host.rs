@@ -232,7 +232,11 @@ impl Host {
     fn hear_state(&mut self, now: f64, reply: &Reply) -> Result<(), Error> {
         // From the end, since the stump of a scan may come first.
         let mut lines = reply.lines().rev();
-        let (Some(status), Some(b"QT")) = (lines.next(), lines.next()) else { return Ok(()) };
+        let (Some(status), Some([before @ .., b'Q', b'T'])) = (lines.next(), lines.next()) else { return Ok(()) };
+        if before.contains(&b';') {
+            // It became the tag of a half-written command.
+            return Ok(());
+        }
         match (status, std::mem::replace(&mut self.has_switched, true)) {
             (b"00P", _) => match self.settings.bit_rate.filter(|&wanted| Some(wanted) != self.bit_rate) {
                 Some(wanted) => self.ask(now, Stage::SettingRate, &format!("SS{wanted:06}")),
