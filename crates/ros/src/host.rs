@@ -1,0 +1,138 @@
+//! What every process does: logs, ROS arguments, signals, and nodes for several robots.
+
+use std::any::Any;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use futures::channel::oneshot;
+use rclrs::{
+    Context, CreateBasicExecutor, InitOptions, IntoNodeOptions, MessageCow, Node, Publisher, RclrsErrorFilter,
+    SpinOptions,
+};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::{Handle, Signals};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::parameters::Parameters;
+
+/// The exit code for bad parameters or files.
+pub const BAD_INPUT: u8 = 2;
+
+/// The `main` of a node's executable: calls `start`, then spins until a signal or [`Exit::request`].
+///
+/// What `start` returns is dropped after the last callback, while publishers still work.
+pub fn run<Running>(name: &str, start: impl FnOnce(&mut Host) -> Result<Running>) -> ExitCode {
+    exit_code(spin(name, std::env::args(), start).map(|_| ExitCode::SUCCESS))
+}
+
+/// Prints an error, and turns it into [`BAD_INPUT`].
+pub fn exit_code(result: Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+/// Like [`run`], for commands that have their own arguments and exit codes. Gives the signal that ended it, if any.
+pub fn spin<Running>(
+    name: &str,
+    arguments: impl IntoIterator<Item = String>,
+    start: impl FnOnce(&mut Host) -> Result<Running>,
+) -> Result<Option<i32>> {
+    start_logging()?;
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    let exit = Exit(signals.handle());
+    let (halt, halted) = oneshot::channel();
+    let waiter = std::thread::spawn(move || {
+        let signal = signals.forever().next();
+        halt.send(()).ok();
+        signal
+    });
+
+    // rcl would leave an empty log file for each process.
+    let quiet = ["--ros-args", "--disable-external-lib-logs"].map(String::from);
+    let context = Context::new(arguments.into_iter().chain(quiet), InitOptions::new()).context("cannot start ROS")?;
+    let mut executor = context.create_basic_executor();
+    let node = executor.create_node(name.enable_rosout(false))?;
+    let mut host = Host { node, role: name.into(), exit: exit.clone(), kept: Vec::new() };
+    let running = start(&mut host).with_context(|| host.node.fully_qualified_name())?;
+    let errors = executor.spin(SpinOptions::new().until_promise_resolved(halted));
+
+    // An action server must go before its node's clock does.
+    drop(running);
+    host.kept.clear();
+    exit.request();
+    errors.first_error()?;
+    Ok(waiter.join().unwrap_or_default())
+}
+
+fn start_logging() -> Result<()> {
+    let levels = match std::env::var("RUST_LOG") {
+        Ok(levels) => levels.parse().context("RUST_LOG")?,
+        Err(_) => Targets::new().with_default(LevelFilter::INFO),
+    };
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    // A command may spin more than once.
+    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(levels).try_init().ok();
+    Ok(())
+}
+
+/// A process and its nodes.
+pub struct Host {
+    /// The node that the command line names.
+    pub node: Node,
+    /// Ends the process.
+    pub exit: Exit,
+    role: String,
+    kept: Vec<Box<dyn Any>>,
+}
+
+impl Host {
+    /// One node for each robot that this process serves.
+    ///
+    /// That is [`Host::node`] alone, unless its parameter `robots` lists names. Then each gets a node in its own
+    /// namespace, with the command line's parameters and remappings. Those nodes offer no parameter services, which
+    /// would be most of a large swarm's discovery traffic.
+    pub fn robots(&self) -> Result<Vec<Node>> {
+        let Some(names) = self.node.optional::<Vec<String>>("robots", "Serve these robots from one process")? else {
+            return Ok(vec![self.node.clone()]);
+        };
+        let create = |name: &String| {
+            let (namespace, node) = (format!("__ns:=/{name}"), format!("__node:={}", self.role));
+            let options = self.role.arguments(["--ros-args", "-r", &namespace, "-r", &node]);
+            (self.node.commands().create_node(options.enable_rosout(false).start_parameter_services(false)))
+                .with_context(|| format!("parameter robots: `{name}` cannot be a namespace"))
+        };
+        names.iter().map(create).collect()
+    }
+
+    /// Keeps a subscription, timer, service or worker alive until the process ends.
+    pub fn keep(&mut self, entity: impl Any) {
+        self.kept.push(Box::new(entity));
+    }
+}
+
+/// Ends a process from any thread.
+#[derive(Clone)]
+pub struct Exit(Handle);
+
+impl Exit {
+    /// Makes the process stop spinning.
+    pub fn request(&self) {
+        self.0.close();
+    }
+}
+
+/// The name of the robot that `node` serves: its namespace. Empty in the root namespace.
+pub fn robot_name(node: &Node) -> String {
+    node.namespace().trim_start_matches('/').into()
+}
+
+/// Publishes, and logs a failure: a periodic sender can do nothing else about it.
+pub fn send<'a, T: rosidl_runtime_rs::Message>(publisher: &Publisher<T>, message: impl MessageCow<'a, T>) {
+    if let Err(error) = publisher.publish(message) {
+        tracing::warn!("cannot publish on {}: {error}", publisher.topic_name());
+    }
+}

@@ -1,0 +1,14 @@
+//! The ROS 2 nodes: conversion and wiring around the logic crates, and no decisions.
+//!
+//! A node keeps its state in an rclrs `Worker`, whose callbacks run on one thread. Each wake of a worker polls all its
+//! subscriptions, so a process that serves many robots gives each robot a worker of its own.
+
+pub mod clock;
+pub mod convert;
+pub mod diagnostics;
+pub mod host;
+pub mod launch;
+pub mod parameters;
+pub mod qos;
+pub mod supervisor;
+pub mod tf;
