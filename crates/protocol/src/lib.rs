@@ -13,7 +13,8 @@ pub use orders::{Absence, Guidance, Orders, Waypoint};
 pub use roster::{Member, RobotId, Roster};
 pub use space::Space;
 pub use state::{AgentState, Errand, Progress, Receipt};
-pub use status::{Failure, Status};
+pub use status::Status;
+pub use swarm_world::Failure;
 
 /// How often agents and the planner step and send, in seconds.
 pub const PERIOD: f64 = 0.1;

@@ -1,7 +1,5 @@
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
-use swarm_world::Vec2;
+use swarm_world::{Failure, Place, Vec2};
 
 use crate::{RobotId, Roster};
 
@@ -35,6 +33,8 @@ pub enum Status {
     Blind,
     /// It has no fresh pose or odometry, or a pose that it cannot trust.
     Lost,
+    /// It follows velocity commands instead of a route.
+    Piloted,
     /// An operator has stopped the fleet.
     Stopped,
     /// It has given up its goal.
@@ -54,8 +54,8 @@ impl Status {
     }
 
     /// Whether the robot cannot follow a route, whatever the planner says.
-    pub fn is_immobile(&self) -> bool {
-        matches!(self, Self::Stalled | Self::Blind | Self::Lost | Self::Stopped)
+    pub fn ignores_routes(&self) -> bool {
+        matches!(self, Self::Stalled | Self::Blind | Self::Lost | Self::Piloted | Self::Stopped)
     }
 
     /// The status in words, such as "waits for r5 at (0.0, 1.2)".
@@ -77,53 +77,9 @@ impl Status {
             Self::Stalled => "stalled: the wheels do not follow the commands".into(),
             Self::Blind => "blind: no fresh scan with a valid reading".into(),
             Self::Lost => "lost: no fresh pose that it can trust".into(),
+            Self::Piloted => "follows velocity commands".into(),
             Self::Stopped => "stopped by an operator".into(),
             Self::Failed(failure) => failure.to_string(),
         }
-    }
-}
-
-/// Why a goal cannot be reached.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Failure {
-    /// The robot is not on the map.
-    StartOutsideMap,
-    /// The robot is in a wall, by the map.
-    StartBlocked,
-    /// The goal is not on the map.
-    GoalOutsideMap,
-    /// The robot does not fit at the goal.
-    GoalBlocked,
-    /// Walls part the goal from the robot.
-    NoRoute,
-    /// The widest way to the goal is too narrow, at this place and of this width.
-    TooNarrow(Vec2, f64),
-    /// Something has stood in the only way, or on the goal, for too long, at this place.
-    Obstructed(Vec2),
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::StartOutsideMap => write!(formatter, "start outside the map"),
-            Self::StartBlocked => write!(formatter, "start blocked: by the map, the robot is in a wall"),
-            Self::GoalOutsideMap => write!(formatter, "goal outside the map"),
-            Self::GoalBlocked => write!(formatter, "goal blocked: the robot does not fit there"),
-            Self::NoRoute => write!(formatter, "no route: walls close off the goal"),
-            Self::TooNarrow(place, width) => write!(formatter, "no route: the gap at {} is {width:.2} m", Place(place)),
-            Self::Obstructed(place) => write!(formatter, "no route: the way stays blocked at {}", Place(place)),
-        }
-    }
-}
-
-impl std::error::Error for Failure {}
-
-struct Place(Vec2);
-
-impl fmt::Display for Place {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Adding zero turns -0.0 into 0.0.
-        let rounded = (self.0 * 10.0).round() / 10.0 + 0.0;
-        write!(formatter, "({:.1}, {:.1})", rounded.x, rounded.y)
     }
 }

@@ -3,6 +3,7 @@
 //! Units are SI. Angles grow counter-clockwise, and a body's x axis points forward (REP 103).
 
 mod buckets;
+mod failure;
 mod floor;
 mod grid;
 mod map_file;
@@ -13,9 +14,10 @@ mod segment;
 pub mod yaml;
 
 pub use buckets::Buckets;
+pub use failure::{Failure, Place};
 pub use floor::Floor;
 pub use grid::{Cell, Grid};
-pub use map_file::{MAX_CELLS, load_map};
+pub use map_file::{MAX_CELLS, load_map, parse_moving_ai};
 pub use model::RobotModel;
 pub use pose::{Goal, Pose, Twist, wrap_angle};
 pub use scan::Scan;

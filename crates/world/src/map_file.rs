@@ -93,7 +93,8 @@ fn check_size(width: usize, height: usize) -> Result<(), String> {
     }
 }
 
-fn parse_moving_ai(text: &str, cell_size: f64) -> Result<Grid, String> {
+/// Parses the text of a MovingAI `.map` file, whose cells have the side `cell_size`.
+pub fn parse_moving_ai(text: &str, cell_size: f64) -> Result<Grid, String> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let header: Vec<(usize, &str)> = lines.by_ref().take_while(|(_, line)| *line != "map").take(8).collect();
     let size = |key: &str| {
