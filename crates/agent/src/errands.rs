@@ -1,0 +1,87 @@
+//! The goals that a robot has been given.
+
+use std::collections::VecDeque;
+
+use swarm_protocol::{Errand, Failure, Guidance, Status};
+use swarm_world::{Goal, Pose, wrap_angle};
+
+use crate::{Body, is_place};
+
+#[derive(Debug)]
+pub(crate) struct Errands {
+    /// The last goal stays after arrival, so that a robot that has made way comes back.
+    goals: VecDeque<Goal>,
+    id: u64,
+    tolerance: f64,
+    arrived: bool,
+    failure: Option<Failure>,
+}
+
+impl Errands {
+    pub fn new(incarnation: u64, tolerance: f64) -> Self {
+        Self { goals: VecDeque::new(), id: incarnation, tolerance, arrived: false, failure: None }
+    }
+
+    pub fn replace(&mut self, goals: Vec<Goal>) {
+        let usable = goals.iter().all(|goal| is_place(Pose { position: goal.position, yaw: goal.yaw.unwrap_or(0.0) }));
+        self.goals = if usable { goals.into() } else { VecDeque::new() };
+        self.failure = (!usable).then_some(Failure::GoalOutsideMap);
+        self.id = self.id.wrapping_add(1);
+        self.arrived = false;
+    }
+
+    /// Gives up when the planner has.
+    pub fn learn(&mut self, guidance: &Guidance) {
+        if let Status::Failed(failure) = guidance.beyond
+            && guidance.errand == Some(self.id)
+        {
+            self.replace(Vec::new());
+            self.failure = Some(failure);
+        }
+    }
+
+    pub fn id(&self) -> Option<u64> {
+        self.goals.front().map(|_| self.id)
+    }
+
+    pub fn left(&self) -> usize {
+        self.goals.len() - usize::from(self.arrived)
+    }
+
+    pub fn current(&self, pose_error: f64) -> Option<Errand> {
+        let tolerance = (0.95 * (self.tolerance - pose_error)).max(0.01);
+        self.goals.front().map(|&goal| Errand { id: self.id, goal, tolerance })
+    }
+
+    /// What the robot is doing when it has no reason of its own to move.
+    pub fn resting_status(&self) -> Option<Status> {
+        match self.goals.front() {
+            Some(_) => self.arrived.then_some(Status::Arrived),
+            None => Some(self.failure.map_or(Status::Idle, Status::Failed)),
+        }
+    }
+
+    /// Ticks off a goal that is not the last, without stopping there.
+    pub fn note_position(&mut self, body: &Body) {
+        if let Some(errand) = self.current(body.pose_error)
+            && self.goals.len() > 1
+            && errand.goal.position.distance(body.pose.position) <= errand.tolerance
+            && self.yaw_to_face(body, 0.5).is_none()
+        {
+            self.goals.pop_front();
+            self.id = self.id.wrapping_add(1);
+        }
+    }
+
+    /// At the goal's place: the heading still to take, or else the robot has arrived.
+    pub fn settle(&mut self, body: &Body) -> Option<f64> {
+        let yaw = self.yaw_to_face(body, if self.arrived { 0.7 } else { 0.3 });
+        self.arrived |= yaw.is_none() && self.goals.len() == 1;
+        yaw
+    }
+
+    fn yaw_to_face(&self, body: &Body, share_of_tolerance: f64) -> Option<f64> {
+        let yaw = self.goals.front()?.yaw?;
+        (wrap_angle(yaw - body.pose.yaw).abs() > share_of_tolerance * Goal::YAW_TOLERANCE).then_some(yaw)
+    }
+}

@@ -1,0 +1,209 @@
+//! The last word on every command: the robot must be able to stop inside space that it holds and sees free.
+//! `docs/safety.md` gives the argument.
+
+use swarm_protocol::{PERIOD, Space, Waypoint};
+use swarm_world::{Bounds, Floor, Segment, Twist, Vec2};
+
+use crate::Body;
+use crate::follower::point_ahead;
+use crate::sight::{Sight, Thing};
+use crate::steering::Course;
+
+/// How far a base may stray from the path that its commands describe before it stands, m.
+pub(crate) const TRACKING: f64 = 0.01;
+/// The room kept from scanned things that are not on the map, m.
+pub(crate) const UNMAPPED_MARGIN: f64 = 0.03;
+/// A base may keep a command for this many periods: the watchdog stops it by then if the agent has died.
+const HELD_PERIODS: usize = 3;
+/// Anything in view that is no faster than this meets a robot that has stopped, m/s.
+pub const MOVER_SPEED: f64 = 1.0;
+/// The farthest that a robot asks ahead of itself, in seconds at top speed.
+const LONGEST_CLAIM: f64 = 5.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Refusal {
+    Space,
+    Wall,
+    Obstacle(Vec2),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Guard {
+    /// `None` until the first pose.
+    held: Option<Space>,
+    /// After a jump of the pose, the robot stands until the planner has had time to hear of it.
+    settles_at: Option<f64>,
+    /// For how many steps in a row the robot has stood for want of space.
+    starved_steps: u32,
+    /// Where the robot's centre may be before it stands, starting with where it is.
+    path: Vec<Vec2>,
+}
+
+impl Guard {
+    pub fn take(&mut self, grant: Option<Space>) {
+        if let (Some(held), Some(grant)) = (&mut self.held, grant) {
+            *held = held.hull(&grant);
+        }
+    }
+
+    pub fn is_starved(&self) -> bool {
+        self.starved_steps > 15
+    }
+
+    /// Whether the pose fits the held space. If it has jumped out, the body is in one or the other: both are held.
+    pub fn locate(&mut self, now: f64, body: &Body, trusted: bool, round_trip: f64) -> bool {
+        let here = standing_room(body, body.pose.position);
+        let held = self.held.get_or_insert(here);
+        if trusted && !held.contains(body.pose.position, body.pose_error + 0.03 - body.model.radius) {
+            *held = held.hull(&here);
+            self.settles_at = Some(now + 1.0 + 2.0 * round_trip);
+        }
+        self.settles_at = self.settles_at.filter(|&time| now < time);
+        self.settles_at.is_none()
+    }
+
+    /// The command nearest to `target` that is safe. Braking always is: the last command was checked with it.
+    pub fn pass(
+        &mut self,
+        now: f64,
+        body: &Body,
+        last: Twist,
+        target: Twist,
+        floor: &Floor,
+        sight: &Sight,
+    ) -> (Twist, Option<Refusal>) {
+        let model = body.model;
+        // Commands that run far ahead of the wheels would describe a path that the base does not drive.
+        let lead = body.twist.linear.max(0.0) + 2.0 * model.max_accel * PERIOD + 0.02;
+        let last = Twist { linear: last.linear.min(lead), ..last };
+        let (wanted, braking) = (model.approach(last, target, PERIOD), model.approach(last, Twist::ZERO, PERIOD));
+        let mut first_refusal = None;
+        let mut passed = braking;
+        for share in [1.0, 0.6, 0.3, 0.0] {
+            let command = Twist { linear: braking.linear + share * (wanted.linear - braking.linear), ..wanted };
+            self.trace(body, command);
+            match self.check(body, floor, sight, sight.age(now)) {
+                Ok(()) => {
+                    passed = command;
+                    break;
+                }
+                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+            }
+        }
+        let starved = first_refusal == Some(Refusal::Space) && passed.linear < 0.02;
+        self.starved_steps = if starved { self.starved_steps + 1 } else { 0 };
+        (passed, first_refusal)
+    }
+
+    /// The space held and the space wanted. With `may_release`, whatever is held but not wanted is given up.
+    pub fn claim(
+        &mut self,
+        body: &Body,
+        command: Twist,
+        course: Option<Course>,
+        route: &[Waypoint],
+        round_trip: f64,
+        may_release: bool,
+    ) -> (Space, Space) {
+        self.trace(body, command);
+        let here = body.pose.position;
+        let around = |space: Space, point: &Vec2| space.hull(&standing_room(body, *point));
+        let mut wanted = self.path.iter().fold(standing_room(body, here), around);
+        if let Some(Course { velocity, to_stop, open }) = course {
+            let model = body.model;
+            let speed = (1.2 * velocity.length() + 0.02).min(model.max_speed);
+            let time =
+                (round_trip + (HELD_PERIODS + 1) as f64 * PERIOD + speed / model.max_accel / 2.0).min(LONGEST_CLAIM);
+            // A robot that is kept waiting asks for little, so that it does not fence in the one that it waits for.
+            let length = (speed * time).min(to_stop + 0.03).min(if self.is_starved() { 0.1 } else { f64::INFINITY });
+            let with_slack =
+                |point: Vec2| Space::disc(point, room_radius(body) + 0.015 + 0.08 * point.distance(here).min(0.5));
+            let direction = velocity.normalize_or(body.pose.heading());
+            wanted = wanted.hull(&with_slack(here));
+            if open || route.len() < 2 {
+                wanted = wanted.hull(&with_slack(here + direction * length));
+            } else {
+                let points = [
+                    here + direction * length.min(0.3),
+                    point_ahead(route, here, length / 2.0),
+                    point_ahead(route, here, length),
+                ];
+                wanted = points.into_iter().fold(wanted, |space, point| space.hull(&with_slack(point)));
+            }
+        }
+        let held = self.held.get_or_insert(wanted);
+        if may_release {
+            *held = held.intersection(&wanted);
+        }
+        (*held, wanted)
+    }
+
+    /// Fills `path` for a base that keeps `command` for one period, or for as long as it may, and then brakes.
+    fn trace(&mut self, body: &Body, command: Twist) {
+        self.path.clear();
+        self.path.push(body.pose.position);
+        // A base that lags is still faster than its command.
+        let lagging = body.twist.linear - body.model.max_accel * PERIOD;
+        let command = Twist { linear: command.linear.max(lagging), ..command };
+        let turns = command.angular.abs() * command.linear > 0.01;
+        for periods in [HELD_PERIODS, 1].into_iter().take(1 + usize::from(turns)) {
+            let (mut pose, mut twist) = (body.pose, command);
+            let mut period = 0;
+            while twist.linear > 1e-9 {
+                pose = pose.advance(twist, PERIOD);
+                self.path.push(pose.position);
+                period += 1;
+                if period >= periods {
+                    twist = body.model.approach(twist, Twist::ZERO, PERIOD);
+                }
+            }
+        }
+    }
+
+    /// Each rule lets a robot that is already inside a margin move, as long as it goes no further in.
+    fn check(&self, body: &Body, floor: &Floor, sight: &Sight, scan_age: f64) -> Result<(), Refusal> {
+        let (here, path) = (self.path[0], &self.path[1..]);
+        let Some(length) = path.iter().map(|point| point.distance(here)).reduce(f64::max) else { return Ok(()) };
+        let radius = body.model.radius;
+        let keeps_off = |thing: Segment, distance: f64| {
+            let now = thing.distance_squared(here);
+            let least = now.min(distance * distance);
+            now > (distance + length).powi(2) || path.iter().all(|point| thing.distance_squared(*point) >= least)
+        };
+
+        let time_to_stand =
+            scan_age + PERIOD * (1 + HELD_PERIODS) as f64 + path[0].distance(here) / PERIOD / body.model.max_accel;
+        for echo in sight.echoes() {
+            let point = Segment::new(echo.position, echo.position);
+            let clear = match echo.thing {
+                Thing::Wall | Thing::Robot => keeps_off(point, radius + TRACKING),
+                Thing::Unmapped => keeps_off(point, radius + UNMAPPED_MARGIN),
+                Thing::Mover => {
+                    echo.position.distance(here) > radius + UNMAPPED_MARGIN + length + MOVER_SPEED * time_to_stand
+                }
+            };
+            if !clear {
+                return Err(if echo.thing == Thing::Wall { Refusal::Wall } else { Refusal::Obstacle(echo.position) });
+            }
+        }
+
+        let from_walls = radius + body.pose_error + TRACKING / 2.0;
+        if !floor.walls_near(Bounds::around(here, from_walls + length)).all(|wall| keeps_off(*wall, from_walls)) {
+            return Err(Refusal::Wall);
+        }
+
+        let standing = standing_room(body, here);
+        let allowed = self.held.map_or(standing, |held| held.hull(&standing));
+        let inside = path.iter().all(|point| allowed.contains(*point, 1e-9 - room_radius(body)));
+        if inside { Ok(()) } else { Err(Refusal::Space) }
+    }
+}
+
+/// How far from its estimated centre the body can reach.
+fn room_radius(body: &Body) -> f64 {
+    body.model.radius + body.pose_error + TRACKING
+}
+
+fn standing_room(body: &Body, centre: Vec2) -> Space {
+    Space::disc(centre, room_radius(body))
+}

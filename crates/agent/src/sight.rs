@@ -1,0 +1,171 @@
+//! Makes sense of scans: what is wall, what is a robot, what is unmapped, and what moves.
+
+use std::collections::VecDeque;
+use std::f32::consts::TAU;
+
+use swarm_protocol::{Absence, AgentState, Waypoint};
+use swarm_world::{Floor, Pose, Scan, Segment, Vec2};
+
+use crate::peers::Peers;
+use crate::{Body, STALE_AFTER};
+
+/// Beams are pooled into sectors of about this angle, each standing for its nearest reading, rad.
+const SECTOR: f32 = 0.036;
+/// What is farther from the body than this is not looked at, m.
+const RANGE: f64 = 1.8;
+/// A reading this near a mapped wall, beyond the pose error, is that wall, m.
+const WALL_FIT: f64 = 0.05;
+/// Something that stands this far inside space that was seen empty has moved there, m.
+const INTRUSION: f32 = 0.08;
+/// Scans are compared with ones up to this old, s.
+const MEMORY: f64 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Thing {
+    Wall,
+    Robot,
+    Unmapped,
+    Mover,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Echo {
+    pub position: Vec2,
+    pub thing: Thing,
+}
+
+/// A scan, pooled into sectors.
+#[derive(Debug)]
+struct View {
+    time: f64,
+    from: Pose,
+    first_angle: f32,
+    sector_angle: f32,
+    /// Each sector's nearest range, and its beam; infinite if it has none.
+    nearest: Vec<(f32, u32)>,
+}
+
+impl View {
+    /// Whether the scanner saw past `point`, at its bearing and on both sides.
+    fn saw_past(&self, point: Vec2) -> bool {
+        let local = self.from.to_local(point).as_vec2();
+        let turned = ((local.to_angle() - self.first_angle) * self.sector_angle.signum()).rem_euclid(TAU);
+        let sector = (turned / self.sector_angle.abs()) as usize;
+        let around = self.nearest.get(sector.wrapping_sub(1)..sector.saturating_add(2));
+        around.is_some_and(|around| around.iter().all(|(range, _)| *range > local.length() + INTRUSION))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sight {
+    /// Newest last.
+    views: VecDeque<View>,
+    /// Each beam's direction, for the first angle and increment given.
+    directions: ((f32, f32), Vec<Vec2>),
+    echoes: Vec<Echo>,
+    /// For how many steps in a row something unmapped has stood on the route.
+    obstructed_steps: u32,
+}
+
+impl Sight {
+    /// Keeps a scan, unless it is malformed or has no valid reading.
+    pub fn take(&mut self, now: f64, scan: &Scan, from: Pose) {
+        let is_valid = |range: &f32| scan.is_hit(*range) || range.is_infinite() || *range > scan.range_max;
+        let geometry = (scan.angle_min, scan.angle_increment);
+        if scan.ranges.len() > Scan::MAX_BEAMS
+            || !(geometry.0.is_finite() && (1e-5..1.0).contains(&geometry.1.abs()))
+            || !scan.ranges.iter().any(is_valid)
+        {
+            return;
+        }
+        if self.directions.0 != geometry || self.directions.1.len() != scan.ranges.len() {
+            let directions = (0..scan.ranges.len()).map(|beam| Vec2::from_angle(scan.angle(beam).into()));
+            self.directions = (geometry, directions.collect());
+            self.views.clear();
+        }
+        let beams = (SECTOR / scan.angle_increment.abs()).round().max(1.0) as usize;
+        let too_near = scan.range_min.max(1e-3);
+        let nearest_of = |(sector, ranges): (usize, &[f32])| {
+            // Positive floats sort as their bits do, so one minimum finds both range and beam.
+            let keys = ranges.iter().zip(0..).map(|(&range, beam): (_, u64)| {
+                let other = if range == f32::NEG_INFINITY { too_near } else { f32::INFINITY };
+                u64::from(if scan.is_hit(range) { range } else { other }.to_bits()) << 32 | beam
+            });
+            let key = keys.fold(u64::MAX, u64::min);
+            (f32::from_bits((key >> 32) as u32), (sector * beams) as u32 + key as u32)
+        };
+        self.views.retain(|view| (0.0..=MEMORY).contains(&(now - view.time)));
+        if self.views.len() == 64 {
+            self.views.pop_front();
+        }
+        self.views.push_back(View {
+            time: now,
+            from,
+            first_angle: scan.angle_min,
+            sector_angle: scan.angle_increment * beams as f32,
+            nearest: scan.ranges.chunks(beams).enumerate().map(nearest_of).collect(),
+        });
+    }
+
+    pub fn is_blind(&self, now: f64) -> bool {
+        !(0.0..=STALE_AFTER).contains(&self.age(now))
+    }
+
+    /// How long ago the newest scan arrived.
+    pub fn age(&self, now: f64) -> f64 {
+        self.views.back().map_or(f64::INFINITY, |view| now - view.time)
+    }
+
+    /// Sorts the newest scan's near readings into [`Sight::echoes`].
+    pub fn interpret(&mut self, body: &Body, floor: &Floor, peers: &Peers, absent: &[Absence]) {
+        self.echoes.clear();
+        let Some(view) = self.views.back() else { return };
+        let earlier = [self.views.front(), self.views.iter().rev().find(|older| view.time - older.time > 0.15)];
+        let heading = view.from.heading();
+        let reach = (RANGE + body.model.radius).max(5.0 * body.model.max_speed) as f32;
+        let fit = body.pose_error + WALL_FIT;
+        let mut last_wall: Option<Segment> = None;
+        for &(range, beam) in view.nearest.iter().filter(|(range, _)| *range < reach) {
+            let position = view.from.position + heading.rotate(self.directions.1[beam as usize]) * f64::from(range);
+            last_wall = (last_wall.filter(|wall| wall.distance_squared(position) < fit * fit))
+                .or_else(|| floor.nearest_wall(position, fit));
+            let robots =
+                peers.iter().map(|(peer, _)| peer.held).chain(absent.iter().filter_map(|absence| absence.space));
+            let thing = if last_wall.is_some() || !floor.is_free(position) {
+                Thing::Wall
+            } else if robots.into_iter().any(|space| space.contains(position, fit + 0.05)) {
+                Thing::Robot
+            } else if earlier.iter().flatten().any(|older| older.saw_past(position)) {
+                Thing::Mover
+            } else {
+                Thing::Unmapped
+            };
+            self.echoes.push(Echo { position, thing });
+        }
+    }
+
+    pub fn echoes(&self) -> &[Echo] {
+        &self.echoes
+    }
+
+    /// The unmapped things in view, once one of them has stood on `route` for some steps.
+    pub fn obstacles_on(&mut self, route: &[Waypoint], body: &Body) -> Vec<Vec2> {
+        let of_kind = |thing| self.echoes.iter().filter(move |echo| echo.thing == thing).map(|echo| echo.position);
+        let standing =
+            of_kind(Thing::Unmapped).filter(|point| of_kind(Thing::Mover).all(|mover| mover.distance(*point) > 0.7));
+        let width = body.model.radius + 0.05;
+        let is_on_route = |point: Vec2| {
+            (route.windows(2))
+                .any(|pair| Segment::new(pair[0].position, pair[1].position).distance_squared(point) < width * width)
+        };
+        self.obstructed_steps = if standing.clone().any(is_on_route) { self.obstructed_steps + 1 } else { 0 };
+        if self.obstructed_steps < 4 {
+            return Vec::new();
+        }
+        let mut points: Vec<Vec2> = standing.collect();
+        points.dedup_by(|point, kept| point.distance(*kept) < 0.04);
+        points.sort_by(|a, b| a.distance(body.pose.position).total_cmp(&b.distance(body.pose.position)));
+        points.truncate(AgentState::MAX_OBSTACLES);
+        points
+    }
+}
