@@ -1,0 +1,93 @@
+//! What is in the way but not on the map: robots that cannot be moved, and things that robots have seen.
+
+use swarm_protocol::{RobotId, Space};
+use swarm_world::{Bounds, Buckets, Segment, Vec2};
+
+/// Sightings nearer together than this are one, m.
+const RESOLUTION: f64 = 0.04;
+/// The oldest sightings are dropped beyond this many.
+const MOST_SIGHTINGS: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hazard {
+    Robot(RobotId),
+    Obstacle(Vec2),
+}
+
+#[derive(Debug)]
+pub struct Hazards {
+    robots: Vec<(RobotId, Space, Bounds)>,
+    /// Each point, and when it was reported; oldest first.
+    sightings: Vec<(Vec2, f64)>,
+    index: Buckets<(Vec2, f64)>,
+}
+
+impl Default for Hazards {
+    fn default() -> Self {
+        Self { robots: Vec::new(), sightings: Vec::new(), index: Buckets::new(&[], 1.0, |_| Vec2::ZERO) }
+    }
+}
+
+impl Hazards {
+    pub fn robot(&self, robot: RobotId) -> Option<Space> {
+        self.robots.iter().find(|entry| entry.0 == robot).map(|entry| entry.1)
+    }
+
+    pub fn set_robot(&mut self, robot: RobotId, space: Option<Space>) {
+        self.robots.retain(|entry| entry.0 != robot);
+        self.robots.extend(space.map(|space| (robot, space, space.bounds())));
+    }
+
+    /// Adds the points that are news, and gives the box around those.
+    pub fn sight(&mut self, now: f64, points: impl Iterator<Item = Vec2>) -> Option<Bounds> {
+        let is_known = |point: Vec2| {
+            self.index.near(Bounds::around(point, RESOLUTION)).any(|known| known.0.distance(point) < RESOLUTION)
+        };
+        let news: Vec<Vec2> = points.filter(|&point| !is_known(point)).collect();
+        let bounds = Bounds::of(news.iter().copied())?;
+        self.sightings.extend(news.into_iter().map(|point| (point, now)));
+        self.sightings.drain(..self.sightings.len().saturating_sub(MOST_SIGHTINGS));
+        self.reindex();
+        Some(bounds)
+    }
+
+    /// Forgets the sightings from before `time`: people walk on, and boxes are carried off.
+    pub fn forget_before(&mut self, time: f64) {
+        if self.sightings.first().is_some_and(|oldest| oldest.1 < time) {
+            self.sightings.retain(|sighting| sighting.1 >= time);
+            self.reindex();
+        }
+    }
+
+    /// The nearest hazard within `reach` of `point`, and its distance.
+    pub fn nearest(&self, point: Vec2, reach: f64) -> Option<(Hazard, f64)> {
+        let mut nearest = (None, reach);
+        for (robot, space, _) in self.robots.iter().filter(|entry| entry.2.grown(reach).contains(point)) {
+            let beyond = (0..Space::SIDES).map(|side| point.dot(Space::normal(side)) - space.reach[side]);
+            let distance = beyond.fold(f64::NEG_INFINITY, f64::max);
+            if distance < nearest.1 {
+                nearest = (Some(Hazard::Robot(*robot)), distance);
+            }
+        }
+        if !self.sightings.is_empty() {
+            for &(seen, _) in self.index.near(Bounds::around(point, reach)) {
+                if seen.distance(point) < nearest.1 {
+                    nearest = (Some(Hazard::Obstacle(seen)), seen.distance(point));
+                }
+            }
+        }
+        Some((nearest.0?, nearest.1))
+    }
+
+    /// The first hazard that comes within `distance` of `path`, leaving out its start.
+    pub fn along(&self, path: Segment, distance: f64) -> Option<Hazard> {
+        if self.robots.is_empty() && self.sightings.is_empty() {
+            return None;
+        }
+        path.pieces(0.12).find_map(|piece| Some(self.nearest(piece.to, distance)?.0))
+    }
+
+    fn reindex(&mut self) {
+        self.index = Buckets::new(&self.sightings, 0.3, |sighting| sighting.0);
+    }
+}

@@ -1,0 +1,175 @@
+//! A round of planning: who needs a plan, who needs no order, and what to say to those left waiting.
+
+use swarm_protocol::{Failure, RobotId, Status};
+use swarm_roadmap::{path_length, settle};
+use swarm_world::{Segment, Vec2};
+
+use super::Traffic;
+use super::dispatch::{Setback, dispatch, go};
+use super::draft::Draft;
+use super::hazards::Hazard;
+use super::release::is_open;
+use super::schedule::Use;
+use super::search::Target;
+use crate::roadmaps::Roadmaps;
+
+/// How long a robot without a way waits before the next try, unless something changes first, s.
+const RETRY_AFTER: f64 = 4.0;
+/// An obstacle in a robot's only way is looked at again after this long, s.
+const SECOND_LOOK: f64 = 10.0;
+
+impl Traffic {
+    pub(super) fn plan_round(&mut self, now: f64, roadmaps: &mut Roadmaps) {
+        let mut robots: Vec<RobotId> = (self.schedule.plans())
+            .filter(|&(robot, plan)| {
+                let trip = &self.trips[robot];
+                trip.destination.is_some() && !trip.is_served_by(plan.rest) && now >= trip.retry_at
+            })
+            .map(|(robot, _)| robot)
+            .collect();
+        robots.retain(|&robot| self.settle_destination(robot, roadmaps));
+        if robots.is_empty() {
+            return;
+        }
+        let steps: usize = self.schedule.plans().map(|(_, plan)| plan.steps.len()).sum();
+        if now - self.retimed_at > steps as f64 / 2000.0 {
+            self.schedule.retime(now);
+            self.retimed_at = now;
+        }
+        if self.ordered {
+            for robot in self.open_trips(now, &robots, roadmaps) {
+                self.send_unordered(now, robot, &[self.trips[robot].destination.unwrap_or_default()]);
+                robots.retain(|&other| other != robot);
+            }
+        }
+
+        // One roadmap that covers them all, rather than one that grows with each.
+        let places: Vec<Vec2> = (robots.iter())
+            .flat_map(|&robot| [Some(self.schedule.plan(robot).rest), self.trips[robot].destination])
+            .flatten()
+            .collect();
+        let mut routes = Vec::new();
+        for robot in robots {
+            let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).rest);
+            match roadmaps.covering(trip.route_radius, &places).route(start, trip.destination.unwrap_or(start)) {
+                Ok(route) if !self.ordered => self.send_unordered(now, robot, &route[1..]),
+                Ok(route) => {
+                    trip.time_alone = path_length(&route) / trip.model.max_speed;
+                    routes.push((robot, route));
+                }
+                Err(failure) => trip.fail(failure),
+            }
+        }
+        if !routes.is_empty() {
+            self.plan_in_order(now, &routes, roadmaps);
+        }
+    }
+
+    fn plan_in_order(&mut self, now: f64, routes: &[(RobotId, Vec<Vec2>)], roadmaps: &mut Roadmaps) {
+        let robots: Vec<RobotId> = routes.iter().map(|route| route.0).collect();
+        let (schedule, hazards, trips) = (&mut self.schedule, &self.hazards, &self.trips);
+        let mut draft = Draft { now, schedule, hazards, roadmaps, trips, work: 0, replaced: Vec::new() };
+        let setbacks = dispatch(&mut draft, &robots);
+        for &(robot, setback) in &setbacks {
+            if let (Setback::GoalTaken(_), Some(goal)) = (setback, trips[robot].destination)
+                && !matches!(trips[robot].held_up, Some(Status::GoalTaken(_)))
+            {
+                let checkpoint = draft.checkpoint();
+                go(&mut draft, robot, Target::Beside(goal), 5.0, checkpoint);
+            }
+        }
+
+        for robot in robots {
+            self.trips[robot].held_up = None;
+        }
+        for (robot, setback) in setbacks {
+            let plan = self.schedule.plan(robot);
+            let route = routes.iter().find(|route| route.0 == robot).map_or(&[][..], |route| &route.1);
+            let mut legs = route.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
+            let trip = &mut self.trips[robot];
+            trip.retry_at = now + RETRY_AFTER;
+            let (status, obstruction) =
+                match (setback, legs.find_map(|leg| self.hazards.along(leg, plan.size.radius + plan.size.margin))) {
+                    (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
+                    (_, Some(Hazard::Robot(other))) => {
+                        let bounds = self.hazards.robot(other).map(|space| space.bounds());
+                        (Status::BlockedByRobot(other), bounds.map(|bounds| bounds.min.midpoint(bounds.max)))
+                    }
+                    (_, Some(Hazard::Obstacle(place))) => {
+                        self.hazards.forget_before(now - SECOND_LOOK);
+                        (Status::BlockedByObstacle(place), Some(place))
+                    }
+                    (_, None) => (Status::AwaitingPlanner, Some(plan.rest)),
+                };
+            trip.held_up = Some(status);
+            if let Some(obstruction) = obstruction {
+                trip.suffer_setback(now, plan.rest, obstruction);
+            }
+        }
+    }
+
+    /// Moves the destination to where the robot fits, or fails the errand.
+    fn settle_destination(&mut self, robot: RobotId, roadmaps: &Roadmaps) -> bool {
+        let (trip, floor) = (&mut self.trips[robot], roadmaps.floor());
+        let Some(errand) = trip.errand else { return false };
+        let (start, goal) = (self.schedule.plan(robot).rest, errand.goal.position);
+        trip.destination = settle(floor, goal, Roadmaps::rounded(trip.route_radius), 0.8 * errand.tolerance);
+        if !floor.contains(goal) || !roadmaps.is_in_reach(start, goal) {
+            trip.fail(Failure::GoalOutsideMap);
+        } else if trip.destination.is_none() {
+            trip.fail(Failure::GoalBlocked);
+        }
+        trip.destination.is_some()
+    }
+
+    /// The robots that can drive straight to their goals over open floor, with nothing standing in the way.
+    fn open_trips(&self, now: f64, robots: &[RobotId], roadmaps: &Roadmaps) -> Vec<RobotId> {
+        let mut candidates: Vec<(RobotId, Segment, Vec<RobotId>)> = Vec::new();
+        for &robot in robots.iter().filter(|&&robot| now >= self.trips[robot].ordered_until) {
+            let (plan, floor) = (self.schedule.plan(robot), roadmaps.floor());
+            let path = Segment::new(plan.rest, self.trips[robot].destination.unwrap_or(plan.rest));
+            let end = Segment::new(path.to, path.to);
+            let mut is_free = floor.is_free(path.from)
+                && is_open(floor, &plan.size, path)
+                && self.hazards.along(path, 2.0 * plan.size.radius).is_none()
+                && candidates.iter().all(|(other, others, _)| {
+                    others.to.distance(path.to) > plan.size.conflict_distance(&self.schedule.plan(*other).size)
+                });
+            let mut must_leave = Vec::new();
+            for piece in path.pieces(1.0).filter(|_| is_free) {
+                self.schedule.near(robot, &plan.size, &piece, |booking, other, distance| {
+                    if booking.kind == Use::Rest
+                        && other.steps.is_empty()
+                        && distance < plan.size.conflict_distance(&other.size)
+                    {
+                        must_leave.push(booking.robot);
+                    }
+                });
+            }
+            self.schedule.near(robot, &plan.size, &end, |booking, other, _| {
+                is_free &= booking.kind == Use::Rest && other.steps.is_empty()
+            });
+            if is_free {
+                candidates.push((robot, path, must_leave));
+            }
+        }
+        let mut free: Vec<RobotId> = candidates.iter().map(|candidate| candidate.0).collect();
+        loop {
+            candidates.retain(|(_, _, must_leave)| must_leave.iter().all(|other| free.binary_search(other).is_ok()));
+            if candidates.len() == free.len() {
+                return free;
+            }
+            free = candidates.iter().map(|candidate| candidate.0).collect();
+        }
+    }
+
+    fn send_unordered(&mut self, now: f64, robot: RobotId, corners: &[Vec2]) {
+        let mut plan = self.schedule.plan(robot).clone();
+        for &corner in corners {
+            let depart = plan.end_time().max(now);
+            plan.push(corner, depart, depart + plan.rest.distance(corner) / plan.size.speed, false);
+        }
+        self.schedule.replace(robot, Some(plan));
+        self.trips[robot].held_up = None;
+    }
+}

@@ -1,0 +1,269 @@
+//! All plans, indexed by place.
+//!
+//! Where two plans come too near, the earlier step goes first. Since every wait is for an earlier step, waits form
+//! no cycle (Hönig et al. 2019), and however late the robots run, the schedule can be finished.
+
+use rustc_hash::FxHashMap;
+use swarm_protocol::RobotId;
+use swarm_world::{Segment, Vec2};
+
+use super::plan::{Plan, STEP_LENGTH, Size};
+
+const CELL: f64 = 0.75;
+/// Time that plans leave between one robot's use of a place and the next one's, s.
+pub const HEADWAY: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Use {
+    Move,
+    Wait,
+    Rest,
+}
+
+/// One robot's use of a piece of floor for some time.
+#[derive(Clone, Copy, Debug)]
+pub struct Booking {
+    pub path: Segment,
+    pub from: f64,
+    pub until: f64,
+    pub robot: RobotId,
+    /// It ends when the robot reports this waypoint.
+    pub waypoint: u32,
+    pub kind: Use,
+}
+
+impl Booking {
+    /// The distance to a path, which for paths that cross is only small, not zero: steps are short.
+    pub fn distance(&self, path: &Segment) -> f64 {
+        if path.from == path.to {
+            return self.path.distance_squared(path.from).sqrt();
+        }
+        let ends = [
+            self.path.distance_squared(path.from),
+            self.path.distance_squared(path.to),
+            path.distance_squared(self.path.from),
+            path.distance_squared(self.path.to),
+        ];
+        ends.into_iter().fold(f64::INFINITY, f64::min).sqrt()
+    }
+}
+
+#[derive(Debug)]
+pub struct Schedule {
+    /// `None` for a robot that takes no part: it is retired, or an obstacle.
+    plans: Vec<Option<Plan>>,
+    cells: FxHashMap<(i32, i32), Vec<Booking>>,
+    /// The largest radius and margin that any plan has had.
+    widest: f64,
+    revisions: Vec<u64>,
+}
+
+impl Schedule {
+    pub fn new(robots: usize) -> Self {
+        Self { plans: vec![None; robots], cells: FxHashMap::default(), widest: 0.0, revisions: vec![0; robots] }
+    }
+
+    pub fn get(&self, robot: RobotId) -> Option<&Plan> {
+        self.plans.get(robot)?.as_ref()
+    }
+
+    /// The plan of a robot that is known to have one, such as the robot of a booking.
+    pub fn plan(&self, robot: RobotId) -> &Plan {
+        self.plans[robot].as_ref().expect("only robots with plans are booked or planned for")
+    }
+
+    pub fn plans(&self) -> impl Iterator<Item = (RobotId, &Plan)> {
+        self.plans.iter().enumerate().filter_map(|(robot, plan)| Some((robot, plan.as_ref()?)))
+    }
+
+    pub fn revision(&self, robot: RobotId) -> u64 {
+        self.revisions.get(robot).copied().unwrap_or(0)
+    }
+
+    /// Puts in a robot's plan, and gives back the one it had.
+    pub fn replace(&mut self, robot: RobotId, plan: Option<Plan>) -> Option<Plan> {
+        let old = self.plans[robot].take();
+        let mut old_cells: Vec<_> =
+            old.iter().flat_map(|old| bookings(robot, old)).map(|booking| cell_of(&booking.path)).collect();
+        old_cells.dedup();
+        for cell in old_cells {
+            self.unbook(cell, |booking| booking.robot == robot);
+        }
+        if let Some(plan) = &plan {
+            self.widest = self.widest.max(plan.size.radius + plan.size.margin);
+            for booking in bookings(robot, plan) {
+                self.cells.entry(cell_of(&booking.path)).or_default().push(booking);
+            }
+        }
+        self.plans[robot] = plan;
+        self.revisions[robot] += 1;
+        old
+    }
+
+    /// Drops the released steps up to `waypoint`. Says whether there were any.
+    pub fn advance(&mut self, robot: RobotId, waypoint: u32) -> bool {
+        let Some(plan) = &mut self.plans[robot] else { return false };
+        let count = (waypoint.saturating_sub(plan.reached) as usize).min(plan.released);
+        plan.released -= count;
+        plan.reached += count as u32;
+        let reached = plan.reached;
+        let finished: Vec<Segment> = plan.steps.drain(..count).map(|step| step.path).collect();
+        plan.length = (plan.length - finished.iter().map(Segment::length).sum::<f64>()).max(0.0);
+        for path in finished.into_iter().flat_map(|path| [path, Segment::new(path.from, path.from)]) {
+            self.unbook(cell_of(&path), |booking| booking.robot == robot && booking.waypoint <= reached);
+        }
+        count > 0
+    }
+
+    /// Lets a robot drive its steps up to `count`; with `open`, it passes others there by itself.
+    pub fn release(&mut self, robot: RobotId, count: usize, open: bool) {
+        if let Some(plan) = &mut self.plans[robot] {
+            plan.steps.range_mut(plan.released..count).for_each(|step| step.open |= open);
+            plan.released = count;
+        }
+    }
+
+    /// Notes that another plan passes this robot's rest at `gap`, and counts on it to stay.
+    pub fn tolerate(&mut self, robot: RobotId, gap: f64) {
+        if let Some(plan) = &mut self.plans[robot] {
+            plan.tolerated_gap = plan.tolerated_gap.min(gap - 1e-6);
+        }
+    }
+
+    /// Visits the other robots' bookings that are within the planned distance of `path`, with their distance.
+    #[inline]
+    pub fn near(&self, robot: RobotId, size: &Size, path: &Segment, mut visit: impl FnMut(&Booking, &Plan, f64)) {
+        let reach = size.radius + size.margin + self.widest + STEP_LENGTH / 2.0;
+        let bounds = path.bounds().grown(reach);
+        let (min, max) = (cell_at(bounds.min), cell_at(bounds.max));
+        for cell in (min.0..=max.0).flat_map(|x| (min.1..=max.1).map(move |y| (x, y))) {
+            for booking in self.cells.get(&cell).into_iter().flatten() {
+                if booking.robot != robot
+                    && path.distance_squared(booking.path.from.midpoint(booking.path.to)) < reach * reach
+                {
+                    let (other, distance) = (self.plan(booking.robot), booking.distance(path));
+                    if distance < size.planned_distance(&other.size) {
+                        visit(booking, other, distance);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Visits the unfinished steps that must be finished before a robot takes one of its own.
+    pub fn predecessors(&self, robot: RobotId, step: usize, mut visit: impl FnMut(&Booking, &Plan)) {
+        let plan = self.plan(robot);
+        let step = &plan.steps[step];
+        if step.ordered {
+            self.near(robot, &plan.size, &step.path, |booking, other, distance| {
+                if booking.kind == Use::Move
+                    && (booking.from, booking.robot) < (step.depart, robot)
+                    && distance < plan.size.conflict_distance(&other.size)
+                {
+                    visit(booking, other);
+                }
+            });
+        }
+    }
+
+    /// When another plan first needs the place of a robot's rest; infinite if none does.
+    pub fn rest_needed_at(&self, robot: RobotId) -> f64 {
+        let plan = self.plan(robot);
+        let mut needed_at = f64::INFINITY;
+        self.near(robot, &plan.size, &Segment::new(plan.rest, plan.rest), |booking, other, distance| {
+            if booking.kind == Use::Move && booking.until > plan.end_time() && overruns(plan, other, distance) {
+                needed_at = needed_at.min(booking.from);
+            }
+        });
+        needed_at
+    }
+
+    /// Gives every step the earliest times that its order allows from `now`, so that new plans see the fleet as late
+    /// as it really is.
+    pub fn retime(&mut self, now: f64) {
+        let mut order: Vec<(f64, RobotId, usize)> = self
+            .plans()
+            .flat_map(|(robot, plan)| {
+                plan.steps.iter().enumerate().map(move |(index, step)| (step.depart, robot, index))
+            })
+            .collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+        let mut retimed = self.plans.clone();
+        let arrival = |plans: &[Option<Plan>], robot: RobotId, step: usize| {
+            plans[robot].as_ref().map_or(now, |plan| plan.steps[step].arrive)
+        };
+        for (_, robot, index) in order {
+            let mut depart = index.checked_sub(1).map_or(now, |previous| arrival(&retimed, robot, previous));
+            self.predecessors(robot, index, |booking, other| {
+                depart =
+                    depart.max(arrival(&retimed, booking.robot, (booking.waypoint - other.waypoint_after(0)) as usize));
+            });
+            if let Some(plan) = &mut retimed[robot] {
+                let step = &mut plan.steps[index];
+                (step.depart, step.arrive) = (depart, depart + step.path.length() / plan.size.speed);
+            }
+        }
+        let revisions = self.revisions.clone();
+        for (robot, plan) in retimed.into_iter().enumerate() {
+            self.replace(robot, plan);
+        }
+        self.revisions = revisions;
+    }
+
+    fn unbook(&mut self, cell: (i32, i32), is_over: impl Fn(&Booking) -> bool) {
+        if let Some(bookings) = self.cells.get_mut(&cell) {
+            bookings.retain(|booking| !is_over(booking));
+            if bookings.is_empty() {
+                self.cells.remove(&cell);
+            }
+        }
+    }
+}
+
+/// Whether a path at `distance` from the rest of `resting` needs that robot to leave.
+pub fn overruns(resting: &Plan, passing: &Plan, distance: f64) -> bool {
+    distance
+        < resting
+            .size
+            .conflict_distance(&passing.size)
+            .min(resting.size.radius + passing.size.radius + resting.tolerated_gap)
+}
+
+fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
+    let steps = plan.steps.iter().enumerate().filter(|(_, step)| step.ordered).flat_map(move |(index, step)| {
+        let moving = Booking {
+            path: step.path,
+            from: step.depart,
+            until: step.arrive,
+            robot,
+            waypoint: plan.waypoint_after(index),
+            kind: Use::Move,
+        };
+        let since = index.checked_sub(1).map_or(f64::NEG_INFINITY, |previous| plan.steps[previous].arrive);
+        let waiting = Booking {
+            path: Segment::new(step.path.from, step.path.from),
+            from: since,
+            until: step.depart,
+            kind: Use::Wait,
+            ..moving
+        };
+        (since < step.depart - 1e-6).then_some(waiting).into_iter().chain([moving])
+    });
+    let path = Segment::new(plan.rest, plan.rest);
+    steps.chain([Booking {
+        path,
+        from: plan.end_time(),
+        until: f64::INFINITY,
+        robot,
+        waypoint: u32::MAX,
+        kind: Use::Rest,
+    }])
+}
+
+fn cell_of(path: &Segment) -> (i32, i32) {
+    cell_at(path.from.midpoint(path.to))
+}
+
+fn cell_at(point: Vec2) -> (i32, i32) {
+    (point / CELL).floor().as_ivec2().into()
+}

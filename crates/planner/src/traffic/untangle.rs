@@ -1,0 +1,151 @@
+//! Clears a robot's way one move at a time, where there is no room to step aside in passing.
+//!
+//! Each robot in the way is sent to a refuge before the one that needs the way sets off. It may have to move others
+//! first, and even the robot that sent it, which is how two robots change places in a lane.
+
+use swarm_protocol::RobotId;
+use swarm_roadmap::{Roadmap, VertexId};
+use swarm_world::Vec2;
+
+use super::draft::{Draft, Way};
+use super::plan::Size;
+use super::search::Target;
+use super::windows::Manners;
+
+const MOST_SEARCHES: usize = 400;
+const DEEPEST: usize = 8;
+/// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
+const LEAST_RETREATS: [f64; 5] = [0.0, 1.0, 2.5, 5.0, 10.0];
+
+/// A robot that waits for its way to be cleared.
+struct Claimant<'a> {
+    robot: RobotId,
+    size: Size,
+    way: &'a Way,
+    /// The robot whose way this one is leaving.
+    sender: Option<&'a Claimant<'a>>,
+}
+
+impl Claimant<'_> {
+    /// Itself, and then everyone who waits for it.
+    fn chain(&self) -> impl Iterator<Item = &Claimant<'_>> {
+        std::iter::successors(Some(self), |claimant| claimant.sender)
+    }
+}
+
+/// Extends the plans so that `robot` ends at `goal`. Other robots may be left away from theirs.
+pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2) -> bool {
+    let checkpoint = draft.checkpoint();
+    let mut untangler = Untangler { draft, searches_left: MOST_SEARCHES };
+    let done = untangler.bring(robot, Target::Place(goal), &|_| false, None) == Outcome::Done;
+    if !done {
+        draft.roll_back(checkpoint);
+    }
+    done
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    Done,
+    /// There is no way even through the other robots.
+    NoWay,
+    /// Some robot in the way could not be moved.
+    Stuck,
+}
+
+struct Untangler<'a, 'b> {
+    draft: &'a mut Draft<'b>,
+    searches_left: usize,
+}
+
+impl Untangler<'_, '_> {
+    fn bring(
+        &mut self,
+        robot: RobotId,
+        target: Target,
+        barred: &dyn Fn(Vec2) -> bool,
+        sender: Option<&Claimant>,
+    ) -> Outcome {
+        let is_claimant =
+            |other: RobotId| sender.iter().flat_map(|sender| sender.chain()).any(|claimant| claimant.robot == other);
+        let toll = |other: RobotId| if is_claimant(other) { 15.0 } else { 3.0 };
+        // Clearing the way may move the robot itself, or put someone else in the way.
+        for _ in 0..4 {
+            let Some(way) = self.find(robot, target, Manners { toll: &toll, notice: None }, barred) else {
+                return Outcome::NoWay;
+            };
+            if way.in_the_way.is_empty() {
+                let manners = Manners { toll: &|_| f64::INFINITY, notice: Some(0.0) };
+                let Some(timed) = self.find(robot, Target::Place(way.end()), manners, &|_| false) else { break };
+                self.draft.commit(robot, &timed);
+                return Outcome::Done;
+            }
+            let claimant = Claimant { robot, size: self.draft.schedule.plan(robot).size, way: &way, sender };
+            for &other in way.in_the_way.iter().rev() {
+                let plan = self.draft.schedule.plan(other);
+                let is_in_the_way = way.is_within(plan.rest, plan.size.planned_distance(&claimant.size));
+                if is_in_the_way && !self.send_away(other, &claimant) {
+                    return Outcome::Stuck;
+                }
+            }
+        }
+        Outcome::Stuck
+    }
+
+    fn send_away(&mut self, robot: RobotId, sender: &Claimant) -> bool {
+        if sender.chain().count() > DEEPEST {
+            return false;
+        }
+        let roadmap = self.draft.roadmap(robot);
+        let (size, start) = (self.draft.schedule.plan(robot).size, self.draft.schedule.plan(robot).rest);
+        let is_senders_end = |point: Vec2| point.distance(sender.way.end()) < size.planned_distance(&sender.size);
+        let is_pushed_back = sender.chain().any(|claimant| claimant.robot == robot);
+        // Once the sender has arrived, it must not stand between this robot and where this robot is bound.
+        let barred = |point: Vec2| is_pushed_back && is_senders_end(point);
+        let goal = self.draft.trips[robot].destination.filter(|_| sender.sender.is_none());
+        let goal_side = goal.map(|goal| reachable(&roadmap, goal, is_senders_end));
+
+        for goal_side in [goal_side.as_ref(), None].into_iter().take(1 + usize::from(goal_side.is_some())) {
+            for least_retreat in LEAST_RETREATS {
+                let cost_of_refuge = |vertex: VertexId| {
+                    let place = roadmap.vertices()[vertex as usize];
+                    let mut ways = sender.chain().filter(|claimant| claimant.robot != robot);
+                    (place.position.distance(start) >= least_retreat
+                        && goal_side.is_none_or(|side| side[vertex as usize])
+                        && !ways.any(|claimant| {
+                            claimant.way.is_within(place.position, size.planned_distance(&claimant.size))
+                        }))
+                    .then(|| 8.0 * (1.0 - place.clearance / roadmap.roomy()))
+                };
+                let checkpoint = self.draft.checkpoint();
+                let outcome = self.bring(robot, Target::Refuge(&cost_of_refuge), &barred, Some(sender));
+                if outcome == Outcome::Done {
+                    return true;
+                }
+                self.draft.roll_back(checkpoint);
+                if outcome == Outcome::NoWay {
+                    break;
+                }
+            }
+        }
+        false
+    }
+
+    fn find(&mut self, robot: RobotId, target: Target, manners: Manners, barred: &dyn Fn(Vec2) -> bool) -> Option<Way> {
+        self.searches_left = self.searches_left.checked_sub(1)?;
+        self.draft.find(robot, target, manners, barred, usize::MAX)
+    }
+}
+
+/// Which vertices can be reached from `point` without using a barred one.
+fn reachable(roadmap: &Roadmap, point: Vec2, is_barred: impl Fn(Vec2) -> bool) -> Vec<bool> {
+    let mut reached = vec![false; roadmap.vertices().len()];
+    let mut frontier: Vec<VertexId> = roadmap.links(point).iter().map(|link| link.to).collect();
+    while let Some(vertex) = frontier.pop() {
+        if !reached[vertex as usize] && !is_barred(roadmap.position(vertex)) {
+            reached[vertex as usize] = true;
+            frontier.extend(roadmap.edges(vertex).iter().map(|edge| edge.to));
+        }
+    }
+    reached
+}

@@ -1,0 +1,107 @@
+//! When one robot may use a place, given everyone else's plans.
+
+use swarm_protocol::RobotId;
+use swarm_world::Segment;
+
+use super::plan::{Plan, Size};
+use super::schedule::{Booking, HEADWAY, Schedule, Use, overruns};
+
+/// Two robots may end this much farther apart than their guards need, and no nearer, m.
+pub const RESTING_GAP: f64 = 0.015;
+
+/// A span of time in which a place is free.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub from: f64,
+    pub until: f64,
+    /// What it costs, in seconds, that resting robots must make way.
+    pub toll: f64,
+}
+
+/// How a search treats the other robots.
+#[derive(Clone, Copy)]
+pub struct Manners<'a> {
+    /// The toll for passing through a robot's rest; infinite if it is not to be moved.
+    pub toll: &'a dyn Fn(RobotId) -> f64,
+    /// How long a resting robot is given to make way, s. `None` plans for when all others have come to rest.
+    pub notice: Option<f64>,
+}
+
+/// The part of a route that a piece of floor is. The ends may be nearer to others than plans otherwise come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    /// The move from the robot's rest onto the roadmap.
+    Entry,
+    Vertex,
+    /// The move off the roadmap to the destination.
+    Exit,
+    /// A move from the rest straight to the destination.
+    Direct,
+    Destination,
+}
+
+/// One robot's view of the schedule.
+pub struct Outlook<'a> {
+    pub schedule: &'a Schedule,
+    pub robot: RobotId,
+    pub plan: &'a Plan,
+    pub now: f64,
+    pub manners: Manners<'a>,
+}
+
+impl Outlook<'_> {
+    /// Appends the windows of `path` to `windows`, in order. `busy` is scratch space.
+    pub fn windows(&self, path: Segment, part: Part, busy: &mut Vec<(f64, f64)>, windows: &mut Vec<Window>) {
+        busy.clear();
+        let (mut toll, mut toll_from) = (0.0, f64::INFINITY);
+        self.conflicts(path, part, |booking, other| match (booking.kind, self.manners.notice) {
+            (Use::Rest, notice) => {
+                let price = (self.manners.toll)(booking.robot);
+                let from = notice.map_or(f64::NEG_INFINITY, |_| booking.from);
+                let gone = notice.map_or(f64::NEG_INFINITY, |notice| {
+                    from.max(self.now) + notice * other.size.radius / other.size.speed
+                });
+                busy.push((from - HEADWAY, if price.is_finite() { gone } else { f64::INFINITY }));
+                (toll, toll_from) = (toll + price, toll_from.min(from));
+            }
+            (_, None) => {}
+            // What is released cannot be called back, so nothing may be put before it.
+            _ if booking.waypoint <= other.reached + other.released as u32 => {
+                busy.push((f64::NEG_INFINITY, booking.until + HEADWAY))
+            }
+            _ => busy.push((booking.from - HEADWAY, booking.until + HEADWAY)),
+        });
+        busy.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut from = self.now;
+        for &(until, free_again) in busy.iter().chain(&[(f64::INFINITY, f64::INFINITY)]) {
+            if until > from {
+                windows.push(Window { from, until, toll: if from >= toll_from { toll } else { 0.0 } });
+            }
+            from = from.max(free_again);
+        }
+    }
+
+    /// Visits the bookings that the robot cannot share `path` with.
+    pub fn conflicts(&self, path: Segment, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
+        let size: &Size = &self.plan.size;
+        self.schedule.near(self.robot, size, &path, |booking, other, distance| {
+            let touching = size.radius + other.size.radius + RESTING_GAP;
+            let from_end = |end| booking.distance(&Segment::new(end, end));
+            // Neighbours that the robot already stands beside, or will, only forbid coming nearer still.
+            let beside_start = matches!(part, Part::Entry | Part::Direct)
+                && (booking.kind != Use::Move || !overruns(self.plan, other, from_end(path.from)))
+                && distance > from_end(path.from) - 0.004;
+            let beside_end = matches!(part, Part::Exit | Part::Direct)
+                && booking.kind == Use::Rest
+                && distance > (from_end(path.to) - 0.004).max(touching - 0.004);
+            let conflicts = match part {
+                Part::Vertex => true,
+                Part::Destination => booking.kind != Use::Rest || distance < touching,
+                _ => distance < size.conflict_distance(&other.size) && !beside_start && !beside_end,
+            };
+            if conflicts {
+                visit(booking, other);
+            }
+        });
+    }
+}
