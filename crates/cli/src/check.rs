@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde::de::IgnoredAny;
+use swarm_sim::Scenario;
+use swarm_world::{Cell, Grid, load_map, yaml};
+
+/// Validate a scenario or map file, and say what it holds
+#[derive(clap::Args)]
+pub struct Check {
+    /// The file, or the name of a shipped scenario
+    file: PathBuf,
+}
+
+impl Check {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let file = &self.file;
+        let has_ending = |ending: &str| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
+        if has_ending("pgm") || has_ending("png") {
+            anyhow::bail!("{}: this is a map's image; check the YAML file that names it", file.display());
+        } else if has_ending("map") || has_key(file, "image")? {
+            println!("{}: a map of {}", file.display(), describe_grid(&load_map(file, 1.0)?));
+        } else {
+            println!("{}: {}", file.display(), describe_scenario(&Scenario::load(file)?));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn has_key(file: &Path, key: &str) -> anyhow::Result<bool> {
+    Ok(file.is_file() && yaml::read::<BTreeMap<String, IgnoredAny>>(file)?.contains_key(key))
+}
+
+fn describe_grid(grid: &Grid) -> String {
+    let count = |kind: Cell| grid.cells.iter().filter(|&&cell| cell == kind).count();
+    let (free, unknown) = (count(Cell::FREE), count(Cell::UNKNOWN));
+    let Grid { width, height, resolution, .. } = grid;
+    let occupied = grid.cells.len() - free - unknown;
+    format!("{width} by {height} cells of {resolution} m: {free} free, {occupied} occupied, {unknown} unknown")
+}
+
+fn describe_scenario(scenario: &Scenario) -> String {
+    let counts = [
+        ("robots", scenario.robots.len()),
+        ("goals", scenario.robots.iter().map(|robot| robot.goals.len()).sum()),
+        ("obstacles", scenario.floor.polygons().len()),
+        ("unmapped obstacles", scenario.unmapped.len()),
+        ("people", scenario.people.len()),
+        ("faults", scenario.faults.len()),
+    ];
+    let counts = counts.iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("\n  {what}: {count}"));
+    let map = scenario.floor.grid().map_or("none".into(), describe_grid);
+    format!("the scenario {:?}\n  map: {map}{}", scenario.title, counts.collect::<String>())
+}
