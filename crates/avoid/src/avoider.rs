@@ -1,6 +1,7 @@
 use swarm_world::{Segment, Vec2};
 
 use crate::program::{self, HalfPlane};
+use crate::union::Union;
 use crate::{Method, Situation, orca};
 
 /// Chooses one agent's velocities. It holds only scratch space and the constraints of its last choice.
@@ -11,12 +12,20 @@ pub struct Avoider {
     walls: Vec<(f64, Segment)>,
     planes: Vec<HalfPlane>,
     scratch: Vec<HalfPlane>,
+    union: Union,
 }
 
 impl Avoider {
     /// An avoider that has made no choice yet.
     pub fn new(method: Method) -> Self {
-        Self { method, max_speed: 0.0, walls: Vec::new(), planes: Vec::new(), scratch: Vec::new() }
+        Self {
+            method,
+            max_speed: 0.0,
+            walls: Vec::new(),
+            planes: Vec::new(),
+            scratch: Vec::new(),
+            union: Union::default(),
+        }
     }
 
     /// The method that it was made with.
@@ -29,9 +38,15 @@ impl Avoider {
         self.max_speed = us.max_speed;
         self.planes.clear();
         self.add_walls(us);
-        let hard = self.planes.len();
-        self.planes.extend(us.neighbours.iter().map(|other| orca::neighbour_plane(us, other)));
-        let chosen = program::solve(&self.planes, hard, us.max_speed, us.wish, &mut self.scratch);
+        let chosen = if self.method == Method::Orca {
+            let hard = self.planes.len();
+            self.planes.extend(us.neighbours.iter().map(|other| orca::neighbour_plane(us, other)));
+            program::solve(&self.planes, hard, us.max_speed, us.wish, &mut self.scratch)
+        } else {
+            let chosen = self.union.velocity(self.method, us, &self.planes);
+            self.planes.extend(self.union.sides_of(chosen));
+            chosen
+        };
         if chosen.is_finite() { chosen } else { Vec2::ZERO }
     }
 

@@ -4,7 +4,7 @@ use crate::program::HalfPlane;
 use crate::{Neighbour, Situation};
 
 /// The outward normal of the left (`side` 1) or right (-1) tangent from the origin to a disc.
-fn leg_normal(centre: Vec2, radius: f64, side: f64) -> Vec2 {
+pub fn leg_normal(centre: Vec2, radius: f64, side: f64) -> Vec2 {
     let distance_squared = centre.length_squared();
     let leg = (distance_squared - radius * radius).max(0.0).sqrt();
     (centre.perp() * (leg * side) - centre * radius) / distance_squared

@@ -5,11 +5,14 @@ const PARALLEL: f64 = 1e-9;
 /// The points `v` with `normal · v ≥ offset`.
 #[derive(Clone, Copy, Debug)]
 pub struct HalfPlane {
+    /// A unit vector that points into the allowed side.
     pub normal: Vec2,
+    /// How far along `normal` the edge is.
     pub offset: f64,
 }
 
 impl HalfPlane {
+    /// How far `point` is on the wrong side; negative on the allowed side.
     pub fn violation(&self, point: Vec2) -> f64 {
         self.offset - self.normal.dot(point)
     }
@@ -56,7 +59,7 @@ fn optimise(planes: &[HalfPlane], limit: f64, mut best: Vec2, target: impl Fn(Ve
     (best, planes.len())
 }
 
-fn span(plane: &HalfPlane, others: &[HalfPlane], limit: f64) -> Option<(f64, f64)> {
+pub fn span(plane: &HalfPlane, others: &[HalfPlane], limit: f64) -> Option<(f64, f64)> {
     let room = limit * limit - plane.offset * plane.offset;
     if room < 0.0 {
         return None;
@@ -69,7 +72,7 @@ fn span(plane: &HalfPlane, others: &[HalfPlane], limit: f64) -> Option<(f64, f64
             low = low.max(lack / slope);
         } else if slope < -PARALLEL {
             high = high.min(lack / slope);
-        } else if lack > PARALLEL {
+        } else if lack > 1e-12 {
             return None;
         }
     }
