@@ -38,7 +38,7 @@ class Process(subprocess.Popen):
 class Graph:
     def __init__(self, domain, folder):
         self.folder = folder
-        self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain)}
+        self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "ROS_HOME": str(folder / "ros")}
         self.processes = []
         self.context = rclpy.Context()
         self.context.init(domain_id=domain, initialize_logging=False)

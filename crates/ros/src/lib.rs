@@ -10,5 +10,8 @@ pub mod host;
 pub mod launch;
 pub mod parameters;
 pub mod qos;
+pub mod scan_visualizer;
 pub mod supervisor;
 pub mod tf;
+pub mod urg;
+pub mod watchdog;

@@ -1,0 +1,138 @@
+use anyhow::{Result, ensure};
+use diagnostic_msgs::msg::DiagnosticStatus;
+use geometry_msgs::msg::{self as geometry, TwistStamped};
+use rclrs::{IntoPrimitiveOptions, Node, Publisher};
+use std_msgs::msg::Bool;
+use swarm_watchdog::{BaseLimits, Relay};
+use swarm_world::Twist;
+
+use crate::clock::Clock;
+use crate::diagnostics::{self, Level};
+use crate::parameters::Parameters;
+use crate::{convert, host, qos};
+
+/// A fault in the graph is named once so many reports in a row have seen it, since discovery takes a moment.
+const PATIENT_REPORTS: u32 = 3;
+
+enum Output {
+    Stamped(Publisher<TwistStamped>),
+    Plain(Publisher<geometry::Twist>),
+}
+
+/// The way to one robot's base.
+pub struct Base {
+    pub robot: String,
+    node: Node,
+    clock: Clock,
+    relay: Relay,
+    output: Output,
+    stopped: Publisher<Bool>,
+    faulty_reports: u32,
+    logged: Option<String>,
+}
+
+impl Base {
+    /// The default limits are a Burger's, the slowest of the TurtleBots.
+    pub fn new(node: &Node) -> Result<Self> {
+        let max_speed = node.positive("max_speed", 0.22, "The fastest command, m/s")?;
+        let limits = BaseLimits {
+            max_speed,
+            max_reverse_speed: node.parameter("max_reverse_speed", max_speed, "The fastest command backwards, m/s")?,
+            max_turn_rate: node.positive("max_turn_rate", 2.84, "The fastest turn, rad/s")?,
+            command_step: node.parameter(
+                "command_step",
+                0.0,
+                "Round to multiples of this, for a base that truncates",
+            )?,
+        };
+        ensure!(limits.max_reverse_speed >= 0.0, "parameter max_reverse_speed must not be negative");
+        ensure!(limits.command_step >= 0.0, "parameter command_step must not be negative");
+        let timeout =
+            node.positive("timeout", Relay::DEFAULT_TIMEOUT, "Stop the base so many seconds after a command")?;
+        let topic = "cmd_vel".qos(qos::reliable(1));
+        let output = match node.parameter("stamped", true, "Send TwistStamped, or else Twist")? {
+            true => Output::Stamped(node.create_publisher(topic)?),
+            false => Output::Plain(node.create_publisher(topic)?),
+        };
+        Ok(Self {
+            robot: host::robot_name(node),
+            node: node.clone(),
+            clock: Clock::of(node),
+            relay: Relay::new(limits, timeout),
+            output,
+            stopped: node.create_publisher("stopped".qos(qos::latched(1)))?,
+            faulty_reports: 0,
+            logged: None,
+        })
+    }
+
+    pub fn command(&mut self, now: f64, command: Twist, held: bool) {
+        if let Some(twist) = self.relay.command(now, command, held) {
+            self.send(twist);
+        }
+    }
+
+    pub fn poll(&mut self, now: f64, held: bool) {
+        if let Some(zero) = self.relay.poll(now, held) {
+            self.send(zero);
+        }
+    }
+
+    pub fn halt(&self) {
+        self.send(Twist::ZERO);
+    }
+
+    /// Tells the robot's other nodes whether an operator has stopped the fleet.
+    pub fn announce(&self, is_stopped: bool) {
+        host::send(&self.stopped, Bool { data: is_stopped });
+    }
+
+    fn send(&self, twist: Twist) {
+        let twist = convert::twist_message(twist);
+        match &self.output {
+            Output::Stamped(publisher) => host::send(publisher, TwistStamped { header: self.clock.header(""), twist }),
+            Output::Plain(publisher) => host::send(publisher, twist),
+        }
+    }
+
+    /// The state of things, which is also logged when it changes.
+    pub fn report(&mut self, hold: Option<&str>) -> DiagnosticStatus {
+        let fault = self.fault().unwrap_or_else(|error| Some(error.to_string()));
+        self.faulty_reports = if fault.is_some() { self.faulty_reports.saturating_add(1) } else { 0 };
+        let (level, message) = match (fault.filter(|_| self.faulty_reports >= PATIENT_REPORTS), hold) {
+            (Some(fault), _) => (Level::Error, fault),
+            (None, Some(hold)) => (Level::Warn, hold.into()),
+            (None, None) => (Level::Ok, "passes commands on".into()),
+        };
+        let trouble = (level != Level::Ok).then(|| message.clone());
+        if trouble != self.logged && trouble.is_some() {
+            tracing::warn!("{}: {message}", self.node.fully_qualified_name());
+        }
+        self.logged = trouble;
+        diagnostics::report(&self.robot, "watchdog", level, message, &[])
+    }
+
+    /// Why commands do not reach the base, as far as the graph shows.
+    fn fault(&self) -> Result<Option<String>> {
+        let (topic, matched, is_stamped) = match &self.output {
+            Output::Stamped(publisher) => (publisher.topic_name(), publisher.get_subscription_count()?, true),
+            Output::Plain(publisher) => (publisher.topic_name(), publisher.get_subscription_count()?, false),
+        };
+        let (sent, other) = if is_stamped { ("TwistStamped", "Twist") } else { ("Twist", "TwistStamped") };
+        let listeners = self.node.get_subscriptions_info_by_topic(&topic)?;
+        let takes =
+            |kind: &str| listeners.iter().find(|listener| listener.topic_type == format!("geometry_msgs/msg/{kind}"));
+        Ok(match (takes(other), takes(sent)) {
+            (Some(base), _) if matched < listeners.len() => Some(format!(
+                "{} takes {other} on {topic}, but the watchdog sends {sent}: set `stamped: {}`",
+                base.node_name, !is_stamped
+            )),
+            (_, Some(base)) if matched == 0 => Some(format!(
+                "QoS mismatch: {} asks more of {topic} than reliable and volatile, so no command reaches it",
+                base.node_name
+            )),
+            _ if matched == 0 => Some(format!("no base listens on {topic}: start its driver, or set `command_topic`")),
+            _ => None,
+        })
+    }
+}

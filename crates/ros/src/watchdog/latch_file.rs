@@ -1,0 +1,62 @@
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rclrs::Node;
+use swarm_watchdog::StopLatch;
+
+use crate::parameters::Parameters;
+
+/// Where a watchdog keeps the fleet stop, so that no restart releases it.
+pub struct LatchFile {
+    path: PathBuf,
+    /// Why the last save failed.
+    pub failure: Option<String>,
+}
+
+impl LatchFile {
+    pub fn of(node: &Node) -> Result<Self> {
+        let path = match node.optional::<String>("state_file", "Where the fleet stop is kept across restarts")? {
+            Some(path) => std::path::absolute(path).context("parameter state_file")?,
+            None => {
+                let ros_home = std::env::var_os("ROS_HOME")
+                    .map(PathBuf::from)
+                    .or_else(|| Some(std::env::home_dir()?.join(".ros")));
+                let name = format!("stop-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
+                ros_home.context("there is no home folder: set the parameter state_file")?.join("swarm_nav").join(name)
+            }
+        };
+        Ok(Self { path, failure: None })
+    }
+
+    /// The saved latch. A file that cannot be read may have held a stop, and so counts as one.
+    pub fn load(&self) -> StopLatch {
+        let saved = match std::fs::read(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return StopLatch::default(),
+            bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
+        };
+        saved.unwrap_or_else(|error| {
+            tracing::error!("{}: {error}; it may have held a fleet stop, so the fleet stops", self.path.display());
+            let mut latch = StopLatch::default();
+            super::stop(&mut latch);
+            latch
+        })
+    }
+
+    pub fn save(&mut self, latch: &StopLatch) {
+        let explain =
+            |error| format!("cannot keep the fleet stop in {}: {error}; set `state_file`", self.path.display());
+        self.failure = write(&self.path, latch).err().map(explain).inspect(|failure| tracing::error!("{failure}"));
+    }
+}
+
+fn write(path: &Path, latch: &StopLatch) -> Result<()> {
+    let folder = path.parent().context("it is no file")?;
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec(latch)?)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    // A stopped robot is often switched off next.
+    Ok(std::fs::File::open(folder)?.sync_all()?)
+}
