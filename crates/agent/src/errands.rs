@@ -50,7 +50,7 @@ impl Errands {
 
     pub fn current(&self, pose_error: f64) -> Option<Errand> {
         let tolerance = (0.95 * (self.tolerance - pose_error)).max(0.01);
-        self.goals.front().map(|&goal| Errand { id: self.id, goal, tolerance })
+        self.goals.front().map(|&goal| Errand { id: self.id, goal, tolerance, is_last: self.goals.len() == 1 })
     }
 
     /// What the robot is doing when it has no reason of its own to move.

@@ -6,6 +6,7 @@ mod sim;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing_subscriber::filter::LevelFilter;
 
 /// Simulates, checks and commands a swarm of robots.
 #[derive(Parser)]
@@ -16,6 +17,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    let level = std::env::var("SWARM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_target(false)
+        .init();
     let result = match Command::parse() {
         Command::Sim(sim) => sim.run(),
         Command::Check(check) => check.run(),

@@ -93,6 +93,8 @@ pub struct Errand {
     pub goal: Goal,
     /// How far from it the robot's estimate may end, m.
     pub tolerance: f64,
+    /// Whether the robot will stay. If not, a robot that stays at the same place lets it have its turn.
+    pub is_last: bool,
 }
 
 /// How far a robot is along a route.

@@ -199,6 +199,15 @@ impl Simulation {
             let Some(output) = self.agents[robot].as_mut().map(|agent| agent.step(now)) else { continue };
             self.world.command(robot, output.command);
             if let Some(state) = output.state {
+                if self.states[robot].as_ref().is_none_or(|last| last.status != state.status) {
+                    let (scenario, now) = (self.world.scenario(), self.world.time());
+                    tracing::debug!(
+                        now,
+                        "{}: {}",
+                        scenario.robots[robot].name,
+                        state.status.describe(&scenario.roster())
+                    );
+                }
                 self.score.note_status(robot, state.status);
                 speakers.push((robot, state.pose.position));
                 self.states[robot] = Some(Arc::new(state));

@@ -37,7 +37,7 @@ uint64 session
 # The planner's list of silent robots, repeated so that their space outlives the planner.
 Absence[] absent
 
-# Whether it has a goal, or stands at one. The next four fields describe it.
+# Whether it has a goal, or stands at one. The next five fields describe it.
 bool has_goal
 # Differs from that of each earlier goal of this robot.
 uint64 goal_id
@@ -47,6 +47,8 @@ geometry_msgs/Pose goal
 bool goal_has_heading
 # How far from the goal the estimate may end, m.
 float64 goal_tolerance
+# Whether it will stay at this goal, having no further ones.
+bool goal_is_last
 
 # The `route` of the orders that it follows.
 uint64 route

@@ -121,6 +121,7 @@ fn serve_in_order(draft: &mut Draft, order: &[RobotId]) -> Vec<(RobotId, Setback
                 before_evading.entry(*other).or_insert_with(|| plan.clone());
             }
         } else if untanglings_left > 0 && untangle(draft, robot, goal) {
+            tracing::debug!(now = draft.now, robot, "untangled");
             untanglings_left -= 1;
             // Those that were moved go back, the farthest along first, since they may be bound for the same dead end.
             for &(moved, _) in draft.replaced[checkpoint..].iter().rev() {
@@ -130,6 +131,7 @@ fn serve_in_order(draft: &mut Draft, order: &[RobotId]) -> Vec<(RobotId, Setback
                 }
             }
         } else {
+            tracing::debug!(now = draft.now, robot, "no way");
             setbacks.push((robot, Setback::NoWay));
         }
     }
@@ -139,10 +141,13 @@ fn serve_in_order(draft: &mut Draft, order: &[RobotId]) -> Vec<(RobotId, Setback
 /// `goal`, or a place within its tolerance that leaves room for the robots that have goals nearby; else one of those.
 fn free_place_at(draft: &mut Draft, robot: RobotId, goal: Vec2) -> Result<Vec2, RobotId> {
     let radius = draft.schedule.plan(robot).size.radius;
+    // A robot that only calls at a place goes before one that stays there.
+    let stays = |robot: RobotId| draft.trips[robot].errand.is_none_or(|errand| errand.is_last);
+    let outranks = |other: RobotId| draft.served_goal(other).is_some() && (stays(robot) || !stays(other));
     let owner_of = |place: Vec2| {
         (draft.schedule.plans().filter(|(other, _)| *other != robot))
             .map(|(other, plan)| (other, plan.rest, radius + plan.size.radius + RESTING_GAP))
-            .find(|&(other, rest, room)| rest.distance(place) < room && draft.served_goal(other).is_some())
+            .find(|&(other, rest, room)| rest.distance(place) < room && outranks(other))
     };
     let Some((owner, rest, room)) = owner_of(goal) else { return Ok(goal) };
     let beside = rest + (goal - rest).normalize_or_zero() * (room + 0.005);

@@ -130,6 +130,7 @@ impl Traffic {
             && (position.distance(plan.rest) > 0.08 + 2.0 * report.pose_error
                 || (trip.is_served_by(plan.rest) && !trip.is_served_by(position)));
         if self.ordered && plan.steps.front().is_some_and(|step| trip.is_stuck(now, round_trip, step.open)) {
+            tracing::debug!(now, robot, %position, "jam");
             trip.suffer_setback(now, position, position);
             self.break_jam(now, position, arbiter);
         } else if has_strayed || is_new_errand {

@@ -70,6 +70,7 @@ impl Traffic {
         let (schedule, hazards, trips) = (&mut self.schedule, &self.hazards, &self.trips);
         let mut draft = Draft { now, schedule, hazards, roadmaps, trips, work: 0, replaced: Vec::new() };
         let setbacks = dispatch(&mut draft, &robots);
+        tracing::debug!(now, ?robots, work = draft.work, "planned");
         for &(robot, setback) in &setbacks {
             if let (Setback::GoalTaken(_), Some(goal)) = (setback, trips[robot].destination)
                 && !matches!(trips[robot].held_up, Some(Status::GoalTaken(_)))

@@ -22,18 +22,26 @@ pub fn generate(random: &mut Pcg64Mcg, widest: f64, area: f64) -> FloorPlan {
     let rooms = ((area / (least_side + 1.0).powi(2)).ceil() as usize).max(random.random_range(1..=4));
     let rows = random.random_range(1..=rooms.isqrt());
     let (across, up) = (spans(random, rooms.div_ceil(rows), least_side), spans(random, rows, least_side));
-    let frame = Pose::new(random.random_range(-20.0..20.0), random.random_range(-20.0..20.0), random.random_range(-3.2..3.2));
+    let frame =
+        Pose::new(random.random_range(-20.0..20.0), random.random_range(-20.0..20.0), random.random_range(-3.2..3.2));
     let size = Vec2::new(across[across.len() - 1].1, up[up.len() - 1].1);
     let mut plan = FloorPlan { solids: Vec::new(), unmapped: Vec::new(), frame, size };
 
     let doors = choose_doors(random, across.len(), up.len());
     for (column, &x) in across.iter().enumerate() {
         for (row, &y) in up.iter().enumerate() {
-            let (has_door, is_inner) = (doors.contains(&(column, row)), (1..across.len() - 1).contains(&column) && (1..up.len() - 1).contains(&row));
+            let (has_door, is_inner) = (
+                doors.contains(&(column, row)),
+                (1..across.len() - 1).contains(&column) && (1..up.len() - 1).contains(&row),
+            );
             match (column % 2 == 1, row % 2 == 1) {
                 (true, true) => plan.furnish(random, x, y, widest),
-                (false, true) if is_inner => plan.solids.extend(wall(random, x, y, widest, has_door).into_iter().map(|(x, y)| rectangle(frame, x, y))),
-                (true, false) if is_inner => plan.solids.extend(wall(random, y, x, widest, has_door).into_iter().map(|(y, x)| rectangle(frame, x, y))),
+                (false, true) if is_inner => plan
+                    .solids
+                    .extend(wall(random, x, y, widest, has_door).into_iter().map(|(x, y)| rectangle(frame, x, y))),
+                (true, false) if is_inner => plan
+                    .solids
+                    .extend(wall(random, y, x, widest, has_door).into_iter().map(|(y, x)| rectangle(frame, x, y))),
                 _ => plan.solids.push(rectangle(frame, x, y)),
             }
         }
@@ -47,7 +55,9 @@ impl FloorPlan {
         if largest > 0.1 && random.random_bool(0.4) {
             let centre = self.frame.to_parent(Vec2::new(x.0.midpoint(x.1), y.0.midpoint(y.1)));
             let (radius, corners) = (random.random_range(0.1..largest.min(0.7)), random.random_range(3..9));
-            let corner = |index| centre + Vec2::from_angle(std::f64::consts::TAU * f64::from(index) / f64::from(corners)) * radius;
+            let corner = |index| {
+                centre + Vec2::from_angle(std::f64::consts::TAU * f64::from(index) / f64::from(corners)) * radius
+            };
             let kind = if random.random_bool(0.25) { &mut self.unmapped } else { &mut self.solids };
             kind.push((0..corners).map(corner).collect());
         }

@@ -52,7 +52,9 @@ pub fn scenario(seed: u64) -> (String, bool) {
 /// One line for each key and each list entry, so that a failure is easy to cut down.
 fn as_yaml(keys: &Value) -> String {
     let lines = keys.as_object().unwrap().iter().map(|(key, value)| match value.as_array() {
-        Some(list) if !list.is_empty() => format!("{key}:\n") + &list.iter().map(|entry| format!("  - {entry}\n")).collect::<String>(),
+        Some(list) if !list.is_empty() => {
+            format!("{key}:\n") + &list.iter().map(|entry| format!("  - {entry}\n")).collect::<String>()
+        }
         _ => format!("{key}: {value}\n"),
     });
     lines.collect()
@@ -71,7 +73,8 @@ fn places(random: &mut Pcg64Mcg, plan: &FloorPlan, radii: &[f64]) -> Vec<Vec2> {
     let (floor, unmapped) = (Floor::new(None, plan.solids.clone()), Floor::new(None, plan.unmapped.clone()));
     let mut places: Vec<Vec2> = Vec::new();
     while let Some(&radius) = radii.get(places.len()) {
-        let place = (plan.frame.to_parent(plan.size * Vec2::new(random.random(), random.random())) * 1000.0).round() / 1000.0;
+        let place =
+            (plan.frame.to_parent(plan.size * Vec2::new(random.random(), random.random())) * 1000.0).round() / 1000.0;
         if floor.clearance(place, 1.0) > radius + 0.04
             && unmapped.clearance(place, 1.0) > radius + 0.15
             && places.iter().zip(radii).all(|(other, others)| other.distance(place) > radius + others + 0.1)
