@@ -125,6 +125,11 @@ impl Planner {
         self.roadmaps.route(radius, start, goal)
     }
 
+    /// The roadmap that was used last, for drawing.
+    pub fn latest_roadmap(&self) -> Option<Arc<Roadmap>> {
+        self.roadmaps.latest()
+    }
+
     /// The roadmap for a disc, which on a floor with no map covers `places` too. It is built on first use.
     pub fn roadmap(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
         self.roadmaps.covering(radius, places)

@@ -34,6 +34,10 @@ impl Roadmaps {
         &self.floor
     }
 
+    pub fn latest(&self) -> Option<Arc<Roadmap>> {
+        self.built.last().cloned()
+    }
+
     pub fn rounded(radius: f64) -> f64 {
         (radius / SIZE_STEP - 1e-6).ceil().max(1.0) * SIZE_STEP
     }

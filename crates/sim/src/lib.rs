@@ -17,6 +17,7 @@ mod scanner;
 pub mod scenario;
 mod score;
 mod simulation;
+mod view;
 mod world;
 
 pub use contacts::{Contact, Touched};
@@ -25,6 +26,7 @@ pub use scanner::Scanner;
 pub use scenario::Scenario;
 pub use score::{ContactSummary, RobotSummary, Score, Summary};
 pub use simulation::Simulation;
+pub use view::View;
 pub use world::World;
 
 /// Mixes numbers into one that looks random, so that each link and scan has a stream of its own (SplitMix64).

@@ -20,14 +20,14 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Begins the file at `path`. One that is there already is replaced only if it starts with `opening`, as every
-    /// file of this kind does.
-    pub fn create(path: &Path, opening: &[u8]) -> Result<Self, FileError> {
+    /// Begins the file at `path`. One that is there already is replaced only if its first kilobyte holds
+    /// `signature`, as that of every file of this kind does.
+    pub fn create(path: &Path, signature: &[u8]) -> Result<Self, FileError> {
         let begin = || {
             if path.exists() {
                 let mut found = Vec::new();
-                File::open(path)?.take(opening.len() as u64).read_to_end(&mut found)?;
-                if found != opening {
+                File::open(path)?.take(1024).read_to_end(&mut found)?;
+                if !found.windows(signature.len()).any(|window| window == signature) {
                     return Err(io::Error::other(
                         "a file that no run wrote is in the way; move it, or write elsewhere",
                     ));
