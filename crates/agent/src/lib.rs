@@ -4,6 +4,7 @@
 //! what that returns. Times are seconds on any steady clock of the host's own. Each step follows the route, avoids
 //! what is near, and lets the guard pass or refuse the command.
 
+mod courtesy;
 mod errands;
 mod follower;
 mod guard;

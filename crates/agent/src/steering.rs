@@ -5,6 +5,7 @@ use swarm_protocol::{PERIOD, Space};
 use swarm_world::{Bounds, Floor, RobotModel, Segment, Twist, Vec2, wrap_angle};
 
 use crate::Body;
+use crate::courtesy::{Courtesy, clear_of_standing};
 use crate::follower::Lead;
 use crate::guard::{TRACKING, UNMAPPED_MARGIN};
 use crate::peers::{NEIGHBOUR_RANGE, Peers};
@@ -15,8 +16,6 @@ const MOST_NEIGHBOURS: usize = 10;
 /// How far ahead neighbours are avoided, s: on open floor, and where the planner keeps robots apart.
 const OPEN_HORIZON: f64 = 2.5;
 const ORDERED_HORIZON: f64 = 0.8;
-/// The most that a hindered robot bears to the right, rad.
-const KEEP_RIGHT: f64 = 1.0;
 
 /// What the robot is trying to do in this step.
 #[derive(Clone, Copy, Debug)]
@@ -52,15 +51,14 @@ pub(crate) struct Surroundings<'a> {
 #[derive(Debug)]
 pub(crate) struct Steering {
     avoider: Avoider,
-    /// From 0 to 1: how much neighbours have lately kept the robot from its wish.
-    hindrance: f64,
+    courtesy: Courtesy,
     neighbours: Vec<Neighbour>,
     walls: Vec<Segment>,
 }
 
 impl Steering {
     pub fn new(method: Method) -> Self {
-        Self { avoider: Avoider::new(method), hindrance: 0.0, neighbours: Vec::new(), walls: Vec::new() }
+        Self { avoider: Avoider::new(method), courtesy: Courtesy::default(), neighbours: Vec::new(), walls: Vec::new() }
     }
 
     /// The twist to ask of the guard. `course` is set if the robot means to leave its spot.
@@ -115,10 +113,13 @@ impl Steering {
         self.gather_neighbours(now, body, radius, around);
         self.gather_walls(body, wall_radius, wall_radius + model.max_speed * wall_horizon, around);
 
-        // Everyone bears the same way, which breaks symmetry and turns a crowd into a roundabout.
-        let bearing = if open { -KEEP_RIGHT * self.hindrance * (to_stop / 1.0).min(1.0) } else { 0.0 };
         let horizon = if open { OPEN_HORIZON } else { ORDERED_HORIZON };
-        let turned_wish = Vec2::from_angle(bearing).rotate(wish);
+        let turned_wish = if open {
+            let to_the_right = self.courtesy.bear_right(body, wish, to_stop, around.peers);
+            clear_of_standing(body.pose, radius, to_the_right, to_stop, &self.neighbours)
+        } else {
+            wish
+        };
         let velocity = self.avoider.velocity(&Situation {
             position: body.pose.position,
             velocity: body.pose.heading() * body.twist.linear,
@@ -135,8 +136,7 @@ impl Steering {
             walls: &self.walls,
         });
         let shortfall = 1.0 - velocity.dot(turned_wish) / wish.length_squared().max(1e-9);
-        let hindrance = if self.neighbours.is_empty() { 0.0 } else { (3.0 * shortfall).clamp(0.0, 1.0) };
-        self.hindrance += 0.1 * (hindrance - self.hindrance);
+        self.courtesy.note_shortfall(if self.neighbours.is_empty() { 0.0 } else { shortfall });
         velocity
     }
 

@@ -36,6 +36,9 @@ pub(crate) struct Traffic {
     hazards: Hazards,
     last_route: u64,
     retimed_at: f64,
+    /// Goals that were given together arrive apart. Since when they have been coming in, and until when planning
+    /// waits for more.
+    gathering: Option<(f64, f64)>,
 }
 
 impl Traffic {
@@ -48,6 +51,7 @@ impl Traffic {
             // Robots must not mistake a new planner's route for one that they know.
             last_route: incarnation.wrapping_mul(0x9E37_79B9_7F4A_7C15),
             retimed_at: f64::NEG_INFINITY,
+            gathering: None,
         }
     }
 
@@ -62,7 +66,10 @@ impl Traffic {
                 None => self.treat_as_obstacle(now, robot, arbiter),
             }
         }
-        self.plan_round(now, roadmaps);
+        if self.gathering.is_none_or(|(_, until)| now >= until) || self.trips.iter().all(|trip| trip.errand.is_some()) {
+            self.gathering = None;
+            self.plan_round(now, roadmaps);
+        }
         for (robot, trip) in self.trips.iter_mut().enumerate() {
             let horizon = trip.model.max_speed * (3.0 + arbiter.report(robot).map_or(0.0, round_trip).min(6.0)) + 0.5;
             // Looking for a way across open floor is dear, and can wait a moment.
@@ -107,6 +114,10 @@ impl Traffic {
     fn follow(&mut self, now: f64, report: &AgentState, round_trip: f64, arbiter: &Arbiter) {
         let (robot, position) = (report.robot, report.pose.position);
         let is_new_errand = self.trips[robot].errand.map(|errand| errand.id) != report.errand.map(|errand| errand.id);
+        if is_new_errand && self.trips[robot].errand.is_none() {
+            let (since, wait) = (self.gathering.map_or(now, |(since, _)| since), 0.75 * round_trip.min(2.0));
+            self.gathering = Some((since, (now + wait).min(since + 3.0 * wait)));
+        }
         if is_new_errand {
             self.trips[robot].begin(now, report.errand);
             self.retry_all(|status| status == Status::GoalTaken(robot));
@@ -123,11 +134,12 @@ impl Traffic {
         let is_on_route = report.progress.route == plan.route;
         let has_advanced = is_on_route && self.schedule.advance(robot, report.progress.waypoint);
         let (plan, trip) = (self.schedule.plan(robot), &mut self.trips[robot]);
-        if has_advanced || plan.released == 0 {
-            trip.advanced_at = now;
+        let distance = position.distance(plan.rest);
+        if has_advanced || plan.released == 0 || distance < trip.nearest - 0.2 {
+            (trip.advanced_at, trip.nearest) = (now, distance);
         }
         let has_strayed = plan.steps.is_empty()
-            && (position.distance(plan.rest) > 0.08 + 2.0 * report.pose_error
+            && (distance > 0.08 + 2.0 * report.pose_error
                 || (trip.is_served_by(plan.rest) && !trip.is_served_by(position)));
         if self.ordered && plan.steps.front().is_some_and(|step| trip.is_stuck(now, round_trip, step.open)) {
             tracing::debug!(now, robot, %position, "jam");

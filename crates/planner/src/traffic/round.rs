@@ -2,14 +2,15 @@
 
 use swarm_protocol::{Failure, RobotId, Status};
 use swarm_roadmap::{path_length, settle};
-use swarm_world::{Segment, Vec2};
+use swarm_world::{Floor, Segment, Vec2};
 
 use super::Traffic;
 use super::dispatch::{Setback, dispatch, go};
 use super::draft::Draft;
 use super::hazards::Hazard;
+use super::plan::{Plan, Size};
 use super::release::is_open;
-use super::schedule::Use;
+use super::schedule::{Booking, Use};
 use super::search::Target;
 use crate::roadmaps::Roadmaps;
 
@@ -36,12 +37,14 @@ impl Traffic {
             self.schedule.retime(now);
             self.retimed_at = now;
         }
-        if self.ordered {
-            for robot in self.open_trips(now, &robots, roadmaps) {
-                self.send_unordered(now, robot, &[self.trips[robot].destination.unwrap_or_default()]);
-                robots.retain(|&other| other != robot);
+        let leaving = robots.clone();
+        robots.retain(|&robot| {
+            let is_open_trip = self.is_open_trip(now, robot, &leaving, roadmaps.floor());
+            if is_open_trip {
+                self.send_unordered(now, robot, self.trips[robot].destination.as_slice().to_vec());
             }
-        }
+            !is_open_trip
+        });
 
         // One roadmap that covers them all, rather than one that grows with each.
         let places: Vec<Vec2> = (robots.iter())
@@ -52,7 +55,7 @@ impl Traffic {
         for robot in robots {
             let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).rest);
             match roadmaps.covering(trip.route_radius, &places).route(start, trip.destination.unwrap_or(start)) {
-                Ok(route) if !self.ordered => self.send_unordered(now, robot, &route[1..]),
+                Ok(route) if !self.ordered => self.send_unordered(now, robot, route[1..].to_vec()),
                 Ok(route) => {
                     trip.time_alone = path_length(&route) / trip.model.max_speed;
                     routes.push((robot, route));
@@ -123,50 +126,38 @@ impl Traffic {
         trip.destination.is_some()
     }
 
-    /// The robots that can drive straight to their goals over open floor, with nothing standing in the way.
-    fn open_trips(&self, now: f64, robots: &[RobotId], roadmaps: &Roadmaps) -> Vec<RobotId> {
-        let mut candidates: Vec<(RobotId, Segment, Vec<RobotId>)> = Vec::new();
-        for &robot in robots.iter().filter(|&&robot| now >= self.trips[robot].ordered_until) {
-            let (plan, floor) = (self.schedule.plan(robot), roadmaps.floor());
-            let path = Segment::new(plan.rest, self.trips[robot].destination.unwrap_or(plan.rest));
-            let end = Segment::new(path.to, path.to);
-            let mut is_free = floor.is_free(path.from)
-                && is_open(floor, &plan.size, path)
-                && self.hazards.along(path, 2.0 * plan.size.radius).is_none()
-                && candidates.iter().all(|(other, others, _)| {
-                    others.to.distance(path.to) > plan.size.conflict_distance(&self.schedule.plan(*other).size)
-                });
-            let mut must_leave = Vec::new();
-            for piece in path.pieces(1.0).filter(|_| is_free) {
-                self.schedule.near(robot, &plan.size, &piece, |booking, other, distance| {
-                    if booking.kind == Use::Rest
-                        && other.steps.is_empty()
-                        && distance < plan.size.conflict_distance(&other.size)
-                    {
-                        must_leave.push(booking.robot);
-                    }
-                });
-            }
-            self.schedule.near(robot, &plan.size, &end, |booking, other, _| {
-                is_free &= booking.kind == Use::Rest && other.steps.is_empty()
+    /// Whether a robot can drive straight to its goal over open floor. Those of `leaving` are not in its way.
+    fn is_open_trip(&self, now: f64, robot: RobotId, leaving: &[RobotId], floor: &Floor) -> bool {
+        let (plan, trip) = (self.schedule.plan(robot), &self.trips[robot]);
+        let path = Segment::new(plan.rest, trip.destination.unwrap_or(plan.rest));
+        let mut is_free = now >= trip.ordered_until
+            && floor.is_free(path.from)
+            && is_open(floor, &plan.size, path)
+            && self.hazards.along(path, 2.0 * plan.size.radius).is_none();
+        let will_leave =
+            |booking: &Booking, other: &Plan| other.steps.is_empty() && leaving.binary_search(&booking.robot).is_ok();
+        let mut standing = Vec::new();
+        for piece in path.pieces(1.0).filter(|_| is_free) {
+            self.schedule.near(robot, &plan.size, &piece, |booking, other, _| {
+                if booking.kind == Use::Rest && other.steps.is_empty() && !will_leave(booking, other) {
+                    standing.push((booking.path.from, other.size));
+                }
             });
-            if is_free {
-                candidates.push((robot, path, must_leave));
-            }
         }
-        let mut free: Vec<RobotId> = candidates.iter().map(|candidate| candidate.0).collect();
-        loop {
-            candidates.retain(|(_, _, must_leave)| must_leave.iter().all(|other| free.binary_search(other).is_ok()));
-            if candidates.len() == free.len() {
-                return free;
-            }
-            free = candidates.iter().map(|candidate| candidate.0).collect();
-        }
+        // One robot in the way is steered round. Two with no room between them may be part of a wall.
+        let leave_no_gap = |a: &(Vec2, Size), b: &(Vec2, Size)| {
+            a.0 != b.0 && a.0.distance(b.0) < plan.size.planned_distance(&a.1) + plan.size.planned_distance(&b.1)
+        };
+        is_free &= !standing.iter().any(|a| standing.iter().any(|b| leave_no_gap(a, b)));
+        self.schedule.near(robot, &plan.size, &Segment::new(path.to, path.to), |booking, other, _| {
+            is_free &= will_leave(booking, other)
+        });
+        is_free
     }
 
-    fn send_unordered(&mut self, now: f64, robot: RobotId, corners: &[Vec2]) {
+    fn send_unordered(&mut self, now: f64, robot: RobotId, corners: Vec<Vec2>) {
         let mut plan = self.schedule.plan(robot).clone();
-        for &corner in corners {
+        for corner in corners {
             let depart = plan.end_time().max(now);
             plan.push(corner, depart, depart + plan.rest.distance(corner) / plan.size.speed, false);
         }

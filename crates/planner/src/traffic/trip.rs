@@ -26,6 +26,8 @@ pub struct Trip {
     pub awaited: Option<Status>,
     /// When the robot last reached a waypoint, or had none to reach.
     pub advanced_at: f64,
+    /// How near the robot has come to the end of its plan, which is all the progress that a detour shows.
+    pub nearest: f64,
     /// After a jam, the robot takes turns on open floor too, until then.
     pub ordered_until: f64,
     /// When and where the current run of setbacks began, and how many it has had.
@@ -45,6 +47,7 @@ impl Trip {
             retry_at: f64::NEG_INFINITY,
             awaited: None,
             advanced_at: 0.0,
+            nearest: f64::INFINITY,
             ordered_until: f64::NEG_INFINITY,
             blocked: None,
         }
@@ -87,6 +90,6 @@ impl Trip {
     /// Whether the robot has had waypoints to drive to, and has reached none for longer than that can take.
     pub fn is_stuck(&self, now: f64, round_trip: f64, in_the_open: bool) -> bool {
         let manoeuvre = 0.3 / self.model.max_speed + 3.0 / self.model.max_turn_rate;
-        now - self.advanced_at > (if in_the_open { 10.0 } else { 2.0 }) + 1.5 * manoeuvre + 3.0 * round_trip
+        now - self.advanced_at > (if in_the_open { 6.0 } else { 2.0 }) + 1.5 * manoeuvre + 3.0 * round_trip
     }
 }
