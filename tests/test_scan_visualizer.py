@@ -40,7 +40,8 @@ class View:
             assert min(marker.scale.x, marker.scale.y, marker.scale.z, marker.color.a) > 0
             assert all(math.isfinite(point.x + point.y + point.z) for point in marker.points)
             if marker.type == Marker.TRIANGLE_LIST:
-                assert marker.points and len(marker.points) % 3 == 0
+                assert marker.points
+                assert len(marker.points) % 3 == 0
                 assert len(marker.colors) in (0, len(marker.points))
         return drawn
 
@@ -60,7 +61,8 @@ def test_the_mesh_stands_on_the_readings(graph, qos):
         [6, 7],
     ]
     assert [math.hypot(point.x, point.y) for point in mesh.points] == pytest.approx([ranges[beam] for beam in beams])
-    assert mesh.colors[0].r > 2 * mesh.colors[0].g and mesh.colors[-1].g > 2 * mesh.colors[-1].r
+    assert mesh.colors[0].r > 2 * mesh.colors[0].g
+    assert mesh.colors[-1].g > 2 * mesh.colors[-1].r
     assert len(markers["flat", 0].points) == 12
     assert markers["range", 0].text == "1.00 m"
 
