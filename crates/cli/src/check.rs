@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use serde::de::IgnoredAny;
 use swarm_sim::Scenario;
+use swarm_sim::scenario::Fleet;
 use swarm_world::{Cell, Grid, load_map, yaml};
 
-/// Validate a scenario or map file, and say what it holds
+/// Validate a scenario, fleet or map file, and say what it holds
 #[derive(clap::Args)]
 pub struct Check {
     /// The file, or the name of a shipped scenario
@@ -21,6 +22,8 @@ impl Check {
             anyhow::bail!("{}: this is a map's image; check the YAML file that names it", file.display());
         } else if has_ending("map") || has_key(file, "image")? {
             println!("{}: a map of {}", file.display(), describe_grid(&load_map(file, 1.0)?));
+        } else if has_key(file, "fleet")? {
+            println!("{}: {}", file.display(), describe_fleet(&Fleet::load(file)?));
         } else {
             println!("{}: {}", file.display(), describe_scenario(&Scenario::load(file)?));
         }
@@ -52,4 +55,20 @@ fn describe_scenario(scenario: &Scenario) -> String {
     let counts = counts.iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("\n  {what}: {count}"));
     let map = scenario.floor.grid().map_or("none".into(), describe_grid);
     format!("the scenario {:?}\n  map: {map}{}", scenario.title, counts.collect::<String>())
+}
+
+fn describe_fleet(Fleet { scenario, wiring }: &Fleet) -> String {
+    let robots = scenario.robots.iter().zip(wiring).map(|(robot, wiring)| {
+        let port = wiring.hokuyo.as_ref().and_then(|hokuyo| hokuyo.serial_port.as_ref().or(hokuyo.ip_address.as_ref()));
+        format!(
+            "\n  {}: radius {} m, {} on {}, scans from {}",
+            robot.name,
+            robot.model.radius,
+            if wiring.base.stamped { "TwistStamped" } else { "Twist" },
+            wiring.base.command_topic,
+            port.unwrap_or(&wiring.scan_topic),
+        )
+    });
+    let map = scenario.floor.grid().map_or("none".into(), describe_grid);
+    format!("a fleet\n  map: {map}{}", robots.collect::<String>())
 }

@@ -1,5 +1,7 @@
 //! The scenario file's keys, and the checks that make a [`Scenario`] of them.
 
+pub(super) mod fleet;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,7 +25,7 @@ const MAX_DELAY: f64 = 60.0;
 
 type Polygon = Spanned<Vec<[Real; 2]>>;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ScenarioFile {
     title: Option<String>,
@@ -51,7 +53,7 @@ struct ScenarioFile {
     faults: Vec<Spanned<FaultEntry>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RobotEntry {
     name: String,

@@ -14,6 +14,7 @@ use swarm_world::yaml::{self, FileError};
 use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
 
 pub use faults::{Fault, FaultKind};
+pub use file::fleet::{Base, Fleet, Hokuyo, PoseSource, Wiring};
 pub use file::{MAX_ROBOTS, MAX_VERTICES, check_name};
 pub use model::{ModelEntry, preset};
 pub use shipped::shipped_names;
