@@ -5,7 +5,7 @@ use swarm_world::{Floor, Pose, Scan, wrap_angle};
 
 use crate::belief::Belief;
 use crate::hits;
-use crate::matching::{Echo, Matcher, map_error};
+use crate::matching::{Agreement, Echo, Matcher, map_error};
 use crate::trail::Trail;
 
 /// Beams used of each scan.
@@ -24,6 +24,12 @@ const PLACING: (f64, f64) = (0.04, 0.05);
 const CAPTURE: f64 = 0.6;
 /// A scan disagrees with the map when a larger share of its beams pass through walls.
 const MOST_THROUGH_WALLS: f64 = 0.25;
+/// A new pose cannot be confirmed while more of the scan ends short of walls.
+const MOST_BEFORE_WALLS: f64 = 0.65;
+/// Nothing comes into view so fast that it takes this share of a scan off the walls at once.
+const SUDDEN_LOSS: f64 = 0.55;
+/// How much of the remaining error in the walls' depth each scan corrects.
+const DEPTH_GAIN: f64 = 0.1;
 /// A new pose is wrong when another puts this much more of the scan on walls, and most of it.
 const RIVAL_LEAD: f64 = 0.12;
 const RIVAL_ON_WALLS: f64 = 0.8;
@@ -81,11 +87,13 @@ struct Track {
     verdict: Result<(), Lost>,
     /// While confirmed, scans in a row that disagreed; otherwise scans until the next search.
     count: u32,
+    /// The share on walls of the last scan that agreed.
+    on_walls: f64,
 }
 
 impl Track {
     fn new(belief: Belief, odometry: Option<Pose>, is_followed: bool) -> Self {
-        Self { belief, odometry, is_followed, verdict: Err(Lost::Unconfirmed), count: 0 }
+        Self { belief, odometry, is_followed, verdict: Err(Lost::Unconfirmed), count: 0, on_walls: 0.0 }
     }
 
     fn belief_at(&self, odometry: Pose) -> Belief {
@@ -105,12 +113,13 @@ pub struct Localizer {
     floor: Arc<Floor>,
     trail: Trail,
     track: Option<Track>,
+    wall_depth: f64,
 }
 
 impl Localizer {
     /// A localizer that has no pose yet.
     pub fn new(floor: Arc<Floor>) -> Self {
-        Self { floor, trail: Trail::default(), track: None }
+        Self { floor, trail: Trail::default(), track: None, wall_depth: 0.0 }
     }
 
     /// Says that the robot is now near `pose`: within half a metre and 20°.
@@ -128,7 +137,7 @@ impl Localizer {
         if let Some(old) = self.track {
             let jump = old.belief_at(odometry).pose.inverse().compose(pose);
             if jump.position.length() < JUMP.0 && jump.yaw.abs() < JUMP.1 {
-                (track.verdict, track.count) = (old.verdict, old.count);
+                track = Track { verdict: old.verdict, count: old.count, on_walls: old.on_walls, ..track };
             }
         }
         self.track = Some(track);
@@ -174,14 +183,17 @@ impl Localizer {
                 Some(Echo { point, range: hit.range })
             })
             .collect();
-        let matcher = Matcher { floor: &self.floor, origin: mount.position, echoes };
+        let matcher = Matcher { floor: &self.floor, origin: mount.position, echoes, wall_depth: self.wall_depth };
 
         (track.belief, track.odometry) = (track.belief_at(odometry), Some(odometry));
         match track.verdict {
             // Open floor can neither confirm a pose nor refute it.
             Err(Lost::Unconfirmed) if matcher.echoes.len() < FEWEST_ECHOES => track.verdict = Ok(()),
             _ if matcher.echoes.len() < FEWEST_ECHOES => {}
-            Ok(()) => keep_track(track, &matcher),
+            Ok(()) => {
+                let deepest = 2.0 * map_error(&self.floor);
+                self.wall_depth = (self.wall_depth + DEPTH_GAIN * keep_track(track, &matcher)).clamp(0.0, deepest);
+            }
             Err(_) if track.count > 0 => track.count -= 1,
             Err(_) => confirm(track, &matcher),
         }
@@ -207,20 +219,24 @@ fn is_plausible(pose: Pose) -> bool {
     pose.is_finite() && pose.position.abs().max_element() < 1e6
 }
 
-/// Corrects a confirmed pose, or begins to doubt it.
-fn keep_track(track: &mut Track, matcher: &Matcher) {
-    let mut belief = track.belief;
+/// Corrects a confirmed pose, or begins to doubt it. Gives how much deeper the walls seem than was thought.
+fn keep_track(track: &mut Track, matcher: &Matcher) -> f64 {
+    let (mut belief, mut excess_depth) = (track.belief, 0.0);
     if !track.is_followed {
-        let (pose, information) = matcher.refine(&belief);
-        belief.correct(pose, information);
+        let fit = matcher.refine(&belief);
+        belief.correct(fit.pose, fit.information);
+        excess_depth = fit.excess_depth;
     }
-    if matcher.agreement(belief.pose, DEVIATIONS * belief.deviation()).through_walls <= MOST_THROUGH_WALLS {
-        (track.belief, track.count) = (belief, 0);
-    } else if track.count + 1 < DOUBTS {
-        track.count += 1;
-    } else {
+    let Agreement { on_walls, through_walls, .. } = matcher.agreement(belief.pose, DEVIATIONS * belief.deviation());
+    if through_walls <= MOST_THROUGH_WALLS && on_walls > track.on_walls - SUDDEN_LOSS {
+        (track.belief, track.count, track.on_walls) = (belief, 0, on_walls);
+        return excess_depth;
+    }
+    track.count += 1;
+    if track.count == DOUBTS {
         (track.verdict, track.count) = (Err(Lost::Disagrees), 0);
     }
+    0.0
 }
 
 /// Accepts a pose only if no other nearby explains the scan much better.
@@ -232,14 +248,14 @@ fn confirm(track: &mut Track, matcher: &Matcher) {
     let mut belief = track.belief;
     if !track.is_followed && best.position.distance(belief.pose.position) <= CAPTURE {
         belief = Belief::new(best, belief.deviation().max(PLACING.0), PLACING.1);
-        let (pose, information) = matcher.refine(&belief);
-        belief.correct(pose, information);
+        let fit = matcher.refine(&belief);
+        belief.correct(fit.pose, fit.information);
     }
     let (own, rival) = (matcher.agreement(belief.pose, DEVIATIONS * belief.deviation()), matcher.agreement(best, 0.0));
     let is_beaten = rival.on_walls > (own.on_walls + RIVAL_LEAD).max(RIVAL_ON_WALLS);
-    if is_beaten || own.through_walls > MOST_THROUGH_WALLS {
+    if is_beaten || own.through_walls > MOST_THROUGH_WALLS || own.before_walls > MOST_BEFORE_WALLS {
         (track.verdict, track.count) = (Err(Lost::Disagrees), SCANS_BETWEEN_SEARCHES);
     } else {
-        (track.belief, track.verdict) = (belief, Ok(()));
+        (track.belief, track.verdict, track.on_walls) = (belief, Ok(()), own.on_walls);
     }
 }

@@ -13,6 +13,8 @@ const OBSERVED_SHARE: f64 = 0.015;
 const SMOOTHING: f64 = 0.15;
 /// A beam that ends this near a wall is explained by it, m.
 const ON_WALL: f64 = 0.1;
+/// Any scanner sees a wall this near, unless something is in the way, m.
+const SIGHT: f64 = 3.5;
 /// The search for a better pose: its reach and its step, in m and in rad.
 const SEARCH_POSITION: (i32, f64) = (7, 0.2);
 const SEARCH_YAW: (i32, f64) = (4, 0.1);
@@ -30,6 +32,8 @@ pub struct Echo {
 pub struct Agreement {
     pub on_walls: f64,
     pub through_walls: f64,
+    /// Of those that end in the open, the ones that have a wall behind them.
+    pub before_walls: f64,
 }
 
 /// One scan, ready to be laid on a map.
@@ -38,25 +42,36 @@ pub struct Matcher<'a> {
     /// The scanner, in the robot's frame.
     pub origin: Vec2,
     pub echoes: Vec<Echo>,
+    /// How far behind their outline the walls really are, m. A grid marks every cell that a wall touches.
+    pub wall_depth: f64,
+}
+
+/// The pose that fits a scan best.
+pub struct Fit {
+    pub pose: Pose,
+    /// What the scan told of it: the inverse of a covariance.
+    pub information: DMat3,
+    /// How much deeper than [`Matcher::wall_depth`] its echoes lie, on average.
+    pub excess_depth: f64,
 }
 
 /// How far the true walls may be from those of `floor`, m.
 pub fn map_error(floor: &Floor) -> f64 {
     // Coarser cells are those of a drawn map, whose walls are where it says.
-    floor.grid().map_or(0.0, |grid| grid.resolution / 2.0).clamp(0.015, 0.05)
+    floor.grid().map(|grid| grid.resolution / 2.0).filter(|&half| half < 0.06).unwrap_or(0.0).max(0.015)
 }
 
 impl Matcher<'_> {
-    /// The pose that best fits both the scan and `prior`, and the information that the scan gave.
+    /// The pose that best fits both the scan and `prior`.
     ///
     /// Gauss-Newton on point-to-line distances, with Tukey's weights and a gate that closes step by step.
-    pub fn refine(&self, prior: &Belief) -> (Pose, DMat3) {
+    pub fn refine(&self, prior: &Belief) -> Fit {
         let prior_information = prior.covariance.inverse();
         let mut slack = (3.0 * (prior.deviation() + 2.0 * prior.covariance.z_axis.z.sqrt())).clamp(0.08, 0.4);
-        let (mut pose, mut information) = (prior.pose, DMat3::ZERO);
+        let (mut pose, mut information, mut excess_depth) = (prior.pose, DMat3::ZERO, 0.0);
         for _ in 0..12 {
             let gradient;
-            (information, gradient) = self.linearize(pose, slack);
+            (information, gradient, excess_depth) = self.linearize(pose, slack);
             let pull = gradient + prior_information * difference(pose, prior.pose);
             let step = (information + prior_information).inverse() * pull;
             pose = Pose { position: pose.position - step.truncate(), yaw: wrap_angle(pose.yaw - step.z) };
@@ -65,22 +80,25 @@ impl Matcher<'_> {
             }
             slack /= 2.0;
         }
-        (pose, information)
+        Fit { pose, information, excess_depth }
     }
 
-    fn linearize(&self, pose: Pose, slack: f64) -> (DMat3, DVec3) {
+    fn linearize(&self, pose: Pose, slack: f64) -> (DMat3, DVec3, f64) {
         let (heading, scanner, map_error) = (pose.heading(), pose.to_parent(self.origin), map_error(self.floor));
         let (mut information, mut gradient, mut facing, mut count) = (DMat3::ZERO, DVec3::ZERO, DMat3::ZERO, 0.0);
+        let mut depth = 0.0;
         for echo in &self.echoes {
             let arm = heading.rotate(echo.point);
             let deviation = map_error.hypot(0.007 * echo.range);
             let gate = (3.0 * deviation + slack).min(0.5);
             let Some((offset, normal)) = self.surface(pose.position + arm, scanner, gate) else { continue };
             let trust = (1.0 - offset.length_squared() / (gate * gate)).powi(2);
+            let residual = normal.dot(offset) + self.wall_depth;
             let slope = normal.extend(arm.perp_dot(normal));
             information += outer(slope) * (trust / (deviation * deviation));
-            gradient += slope * (normal.dot(offset) * trust / (deviation * deviation));
+            gradient += slope * (residual * trust / (deviation * deviation));
             facing += outer(slope) * trust;
+            depth -= residual * trust;
             count += trust;
         }
         let (weakest, direction) = principal_axes(facing)[0];
@@ -88,7 +106,7 @@ impl Matcher<'_> {
         let is_observed = weakest > (OBSERVED_SHARE * count).max(1.5);
         let keep = if is_observed { DMat3::IDENTITY } else { DMat3::IDENTITY - outer(direction.extend(0.0)) };
         let weight = if count < 4.0 { 0.0 } else { (INDEPENDENT_BEAMS / count).min(1.0) };
-        (keep * information * keep * weight, keep * gradient * weight)
+        (keep * information * keep * weight, keep * gradient * weight, depth / count.max(INDEPENDENT_BEAMS))
     }
 
     /// The way to `point` from the nearest wall within `gate` that faces `scanner`, and that wall's normal.
@@ -118,6 +136,8 @@ impl Matcher<'_> {
                 agreement.on_walls += share;
             } else if self.crosses_wall(Segment::new(scanner, point)) {
                 agreement.through_walls += share;
+            } else if self.crosses_wall(Segment::new(point, scanner.lerp(point, (SIGHT / echo.range).max(1.0)))) {
+                agreement.before_walls += share;
             }
         }
         agreement
@@ -151,8 +171,8 @@ impl Matcher<'_> {
         }
         misfits.sort_by(|a, b| a.0.total_cmp(&b.0));
         let starts = std::iter::once(around).chain(misfits.iter().take(8).map(|&(_, pose)| pose));
-        let scored = starts.map(|start| self.refine(&Belief::new(start, 0.1, 0.05)).0).map(|pose| {
-            let Agreement { on_walls, through_walls } = self.agreement(pose, 0.0);
+        let scored = starts.map(|start| self.refine(&Belief::new(start, 0.1, 0.05)).pose).map(|pose| {
+            let Agreement { on_walls, through_walls, .. } = self.agreement(pose, 0.0);
             (on_walls - through_walls - 0.1 * pose.position.distance(around.position), pose)
         });
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(around, |(_, pose)| pose)
