@@ -8,6 +8,8 @@ pub(crate) struct Ball {
     pub radius: f64,
     /// Whether it touches walls on roughly opposite sides: it is in a passage, not in a corner or the open.
     pub in_passage: bool,
+    /// Along the passage.
+    pub axis: Vec2,
 }
 
 /// The largest free disc, of radius `limit` at most, that touches the wall nearest to `point` where `point` would.
@@ -15,14 +17,15 @@ pub(crate) struct Ball {
 pub(crate) fn inflate(floor: &Floor, point: Vec2, limit: f64) -> Option<Ball> {
     let foot = floor.nearest_wall(point, limit)?.nearest(point);
     let away = (point - foot).try_normalize()?;
-    let mut ball = Ball { centre: foot + away * limit, radius: limit, in_passage: false };
+    let mut ball = Ball { centre: foot + away * limit, radius: limit, in_passage: false, axis: away.perp() };
     for _ in 0..8 {
         let Some(wall) = floor.nearest_wall(ball.centre, ball.radius - 1e-5) else { break };
         // Shrink to the disc through both points.
         let other = wall.nearest(ball.centre);
         let radius = other.distance_squared(foot) / (2.0 * away.dot(other - foot)).max(1e-12);
         let centre = foot + away * radius;
-        ball = Ball { centre, radius, in_passage: away.dot(other - centre) > 0.2 * radius };
+        let axis = (other - foot).normalize_or_zero().perp();
+        ball = Ball { centre, radius, in_passage: away.dot(other - centre) > 0.2 * radius, axis };
     }
     Some(ball)
 }

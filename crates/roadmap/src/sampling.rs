@@ -54,8 +54,10 @@ fn passage_middles(floor: &Floor, scale: Scale) -> impl Iterator<Item = Vec2> {
     });
     probes
         .filter_map(move |probe| inflate(floor, probe, limit))
-        .filter(move |ball| ball.in_passage && ball.radius >= scale.radius && floor.is_free(ball.centre))
-        .map(|ball| ball.centre)
+        .filter(move |ball| ball.in_passage && ball.radius >= scale.radius)
+        // A point before each mouth leads out to where the lattice is sure to have one.
+        .flat_map(move |ball| [0.0, -1.0, 1.0].map(|side| ball.centre + ball.axis * side * scale.spacing))
+        .filter(|&point| floor.is_free(point))
 }
 
 /// Keeps no vertex that is within its `gap` of a kept one. The tightest come first, since they decide what connects.

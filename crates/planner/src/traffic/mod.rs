@@ -150,7 +150,9 @@ impl Traffic {
         }
 
         let is_robot = |point: Vec2| {
-            (0..self.trips.len()).filter_map(|other| arbiter.space(other)).any(|space| space.contains(point, 0.05))
+            (0..self.trips.len()).filter_map(|other| arbiter.report(other)).any(|other| {
+                other.pose.position.distance(point) < other.radius + other.pose_error + report.pose_error + 0.02
+            })
         };
         let points: Vec<Vec2> = report.obstacles.iter().copied().filter(|&point| !is_robot(point)).collect();
         if let Some(bounds) = self.hazards.sight(now, points.into_iter()) {

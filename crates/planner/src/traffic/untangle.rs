@@ -9,10 +9,13 @@ use swarm_world::Vec2;
 
 use super::draft::{Draft, Way};
 use super::plan::Size;
-use super::search::Target;
+use super::search::{Stop, Target};
 use super::windows::Manners;
 
-const MOST_SEARCHES: usize = 400;
+/// How far past the first robot in the way each stage of a trip goes, in body radii. In a crowd there is no room
+/// beside the whole way, but there is beside a short stage, and behind it.
+const STAGES: [f64; 3] = [f64::INFINITY, 8.0, 3.0];
+const MOST_SEARCHES: usize = 300;
 const DEEPEST: usize = 8;
 /// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
 const LEAST_RETREATS: [f64; 5] = [0.0, 1.0, 2.5, 5.0, 10.0];
@@ -36,12 +39,17 @@ impl Claimant<'_> {
 /// Extends the plans so that `robot` ends at `goal`. Other robots may be left away from theirs.
 pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2) -> bool {
     let checkpoint = draft.checkpoint();
-    let mut untangler = Untangler { draft, searches_left: MOST_SEARCHES };
-    let done = untangler.bring(robot, Target::Place(goal), &|_| false, None) == Outcome::Done;
-    if !done {
+    for stage in STAGES {
+        let outcome = Untangler { draft, searches_left: MOST_SEARCHES }.bring_in_stages(robot, goal, stage);
+        if outcome == Outcome::Done {
+            return true;
+        }
         draft.roll_back(checkpoint);
+        if outcome == Outcome::NoWay {
+            break;
+        }
     }
-    done
+    false
 }
 
 #[derive(PartialEq)]
@@ -59,6 +67,29 @@ struct Untangler<'a, 'b> {
 }
 
 impl Untangler<'_, '_> {
+    fn bring_in_stages(&mut self, robot: RobotId, goal: Vec2, stage: f64) -> Outcome {
+        loop {
+            let Some(way) = self.find(robot, Target::Place(goal), Manners { toll: &|_| 3.0, notice: None }, &|_| false)
+            else {
+                return if self.searches_left == 0 { Outcome::Stuck } else { Outcome::NoWay };
+            };
+            let reach = stage * self.draft.schedule.plan(robot).size.radius;
+            let end_of_stage = way.in_the_way.first().and_then(|&first| {
+                let blocker = self.draft.schedule.plan(first).rest;
+                let distance = |stop: &Stop| stop.position.distance(blocker);
+                let nearest = (0..way.stops.len())
+                    .min_by(|&a, &b| distance(&way.stops[a]).total_cmp(&distance(&way.stops[b])))?;
+                way.stops[nearest..].iter().find(|stop| distance(stop) > reach)
+            });
+            let place = end_of_stage.map_or(goal, |stop| stop.position);
+            match self.bring(robot, Target::Place(place), &|_| false, None) {
+                Outcome::Done if place == goal => return Outcome::Done,
+                Outcome::Done => {}
+                _ => return Outcome::Stuck,
+            }
+        }
+    }
+
     fn bring(
         &mut self,
         robot: RobotId,
@@ -68,7 +99,9 @@ impl Untangler<'_, '_> {
     ) -> Outcome {
         let is_claimant =
             |other: RobotId| sender.iter().flat_map(|sender| sender.chain()).any(|claimant| claimant.robot == other);
-        let toll = |other: RobotId| if is_claimant(other) { 15.0 } else { 3.0 };
+        // Tolls that vary with the time make each retry take another way.
+        let whim = (self.draft.now * 10.0) as usize;
+        let toll = |other: RobotId| if is_claimant(other) { 15.0 } else { 2.0 + ((other + 1) * whim % 7) as f64 / 2.0 };
         // Clearing the way may move the robot itself, or put someone else in the way.
         for _ in 0..4 {
             let Some(way) = self.find(robot, target, Manners { toll: &toll, notice: None }, barred) else {
