@@ -1,20 +1,21 @@
-"""Turns a node list that `swarm_live` prints into launch actions."""
+"""Turns a node list that `swarm` prints into launch actions."""
 
 import json
 import subprocess
+import tempfile
 from pathlib import Path
 
-from ament_index_python.packages import get_package_prefix
+from ament_index_python.packages import get_package_prefix, get_packages_with_prefixes
 from launch import Action
-from launch.actions import GroupAction, SetEnvironmentVariable, Shutdown, UnsetEnvironmentVariable
+from launch.actions import GroupAction, LogInfo, SetEnvironmentVariable, Shutdown, UnsetEnvironmentVariable
 from launch_ros.actions import Node
 
 PACKAGE = "swarm_nav"
 
 
-def swarm_live(*arguments: str) -> str:
-    """What `swarm_live` prints. Its complaint about a file becomes the launch's error."""
-    executable = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "swarm_live")
+def swarm(*arguments: str) -> str:
+    """What `swarm` prints. Its complaint about a file becomes the launch's error."""
+    executable = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "swarm")
     result = subprocess.run([executable, *arguments], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise RuntimeError(result.stderr.strip())
@@ -22,8 +23,8 @@ def swarm_live(*arguments: str) -> str:
 
 
 def start(arguments: list[str], *others: Action) -> list[Action]:
-    """Starts the list that `swarm_live ARGUMENTS` prints, and `others` in the same environment."""
-    node_list = json.loads(swarm_live(*arguments))
+    """Starts the list that `swarm ARGUMENTS` prints, and `others` in the same environment."""
+    node_list = json.loads(swarm(*arguments))
     environment = [
         UnsetEnvironmentVariable(name) if value is None else SetEnvironmentVariable(name, value)
         for name, value in node_list["environment"].items()
@@ -43,3 +44,18 @@ def start(arguments: list[str], *others: Action) -> list[Action]:
     ]
     # Not scoped: a process that is respawned reads the environment after the group has ended.
     return [GroupAction([*environment, *nodes, *others], scoped=False)]
+
+
+def rviz(file: str, use_sim_time: bool = False) -> Action:
+    """RViz, set up for the robots of a scenario or fleet file."""
+    if "rviz2" not in get_packages_with_prefixes():
+        return LogInfo(msg="rviz2 is not installed, so there is nothing to watch with")
+    with tempfile.NamedTemporaryFile("w", prefix="swarm_nav-", suffix=".rviz", delete=False) as configuration:
+        configuration.write(swarm("rviz", "--", file))
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        arguments=["-d", configuration.name],
+        parameters=[{"use_sim_time": use_sim_time}],
+        on_exit=lambda _event, _context: Path(configuration.name).unlink(missing_ok=True),
+    )

@@ -11,6 +11,8 @@
   <depend>builtin_interfaces</depend>
   <depend>diagnostic_msgs</depend>
   <depend>geometry_msgs</depend>
+  <!-- Optional: without it there is no navigate_to_pose action. -->
+  <depend>nav2_msgs</depend>
   <depend>nav_msgs</depend>
   <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>

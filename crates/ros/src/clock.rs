@@ -23,6 +23,11 @@ impl Clock {
         Self { steady: if is_simulated { stamps.clone() } else { rclrs::Clock::steady() }, stamps }
     }
 
+    /// Whether it follows `/clock`.
+    pub fn is_simulated(&self) -> bool {
+        matches!(self.steady.clock_type(), ClockType::RosTime)
+    }
+
     /// Seconds since some moment, which is the same for every process on this machine.
     pub fn now(&self) -> f64 {
         self.steady.now().nsec as f64 * 1e-9

@@ -13,9 +13,22 @@ pub const MAP_FRAME: &str = "map";
 
 const NANOSECONDS: i64 = 1_000_000_000;
 
+/// Refuses a frame other than `map`. An empty one is taken for it.
+pub fn expect_map_frame(header: &Header) -> Result<()> {
+    let frame = header.frame_id.trim_start_matches('/');
+    ensure!(frame == MAP_FRAME || frame.is_empty(), "its frame is {frame:.64?}, and must be \"{MAP_FRAME}\"");
+    Ok(())
+}
+
 /// A stamp, from nanoseconds.
 pub fn time_message(nanoseconds: i64) -> Time {
     Time { sec: nanoseconds.div_euclid(NANOSECONDS) as i32, nanosec: nanoseconds.rem_euclid(NANOSECONDS) as u32 }
+}
+
+/// The stamp so many `seconds` after `time`.
+pub fn later(time: &Time, seconds: f64) -> Time {
+    let nanoseconds = i64::from(time.sec) * NANOSECONDS + i64::from(time.nanosec);
+    time_message(nanoseconds.saturating_add((seconds * 1e9).round() as i64))
 }
 
 /// A stamp, in seconds.

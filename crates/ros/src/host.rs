@@ -1,7 +1,9 @@
 //! What every process does: logs, ROS arguments, signals, and nodes for several robots.
 
 use std::any::Any;
+use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Context as _, Result};
 use futures::channel::oneshot;
@@ -12,8 +14,6 @@ use rclrs::{
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::{Handle, Signals};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use crate::parameters::Parameters;
 
@@ -41,7 +41,7 @@ pub fn spin<Running>(
     arguments: impl IntoIterator<Item = String>,
     start: impl FnOnce(&mut Host) -> Result<Running>,
 ) -> Result<Option<i32>> {
-    start_logging()?;
+    start_logging();
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     let exit = Exit(signals.handle());
     let (halt, halted) = oneshot::channel();
@@ -68,15 +68,11 @@ pub fn spin<Running>(
     Ok(waiter.join().unwrap_or_default())
 }
 
-fn start_logging() -> Result<()> {
-    let levels = match std::env::var("RUST_LOG") {
-        Ok(levels) => levels.parse().context("RUST_LOG")?,
-        Err(_) => Targets::new().with_default(LevelFilter::INFO),
-    };
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    // A command may spin more than once.
-    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(levels).try_init().ok();
-    Ok(())
+fn start_logging() {
+    let level = std::env::var("SWARM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::INFO);
+    let lines = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false);
+    // The `swarm` command has begun its own log.
+    lines.log_internal_errors(false).try_init().ok();
 }
 
 /// A process and its nodes.
@@ -123,6 +119,32 @@ impl Exit {
     pub fn request(&self) {
         self.0.close();
     }
+}
+
+/// State that several workers share.
+pub struct Locked<T>(Arc<Mutex<T>>);
+
+impl<T> Locked<T> {
+    /// Shares `state`.
+    pub fn new(state: T) -> Self {
+        Self(Arc::new(Mutex::new(state)))
+    }
+
+    /// Waits for its turn.
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().expect("a panic aborts the process")
+    }
+}
+
+impl<T> Clone for Locked<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// A number that no other call, in any process, gives.
+pub fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }
 
 /// The name of the robot that `node` serves: its namespace. Empty in the root namespace.

@@ -3,15 +3,23 @@
 //! A node keeps its state in an rclrs `Worker`, whose callbacks run on one thread. Each wake of a worker polls all its
 //! subscriptions, so a process that serves many robots gives each robot a worker of its own.
 
+pub mod agent;
 pub mod clock;
 pub mod convert;
 pub mod diagnostics;
 pub mod host;
 pub mod launch;
 pub mod parameters;
+pub mod planner;
+pub mod playback;
 pub mod qos;
+pub mod rviz;
 pub mod scan_visualizer;
+pub mod simulator;
+pub mod site;
 pub mod supervisor;
 pub mod tf;
+pub mod up;
 pub mod urg;
 pub mod watchdog;
+pub mod wire;

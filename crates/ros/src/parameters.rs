@@ -5,7 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use rclrs::{Node, ParameterValue};
 
+use crate::host;
+
 /// Declares a node's read-only parameters. Each name can be declared once.
+///
+/// In a process that serves several robots, `r0.radius` overrides `radius` for the robot `r0`.
 pub trait Parameters {
     /// The value, if the user gave one.
     fn optional<T: Parameter>(&self, name: &str, description: &str) -> Result<Option<T>>;
@@ -23,19 +27,22 @@ pub trait Parameters {
 
 impl Parameters for Node {
     fn optional<T: Parameter>(&self, name: &str, description: &str) -> Result<Option<T>> {
-        let given = self.declare_parameter::<ParameterValue>(name).optional()?.get();
-        given.map(|value| declare(self, name, value, description)).transpose()
+        given(self, name)?.map(|value| declare(self, name, value, description)).transpose()
     }
 
     fn parameter<T: Parameter>(&self, name: &str, default: T, description: &str) -> Result<T> {
-        declare(self, name, default.into_value(), description)
+        declare(self, name, given(self, name)?.unwrap_or(default.into_value()), description)
     }
 }
 
-fn declare<T: Parameter>(node: &Node, name: &str, default: ParameterValue, description: &str) -> Result<T> {
-    let declared = node.declare_parameter(name).default(default).description(description).read_only();
-    let declared = declared.with_context(|| format!("parameter {name}"))?;
-    let value = declared.get();
+fn given(node: &Node, name: &str) -> Result<Option<ParameterValue>> {
+    let find = |name: &str| node.declare_parameter(name).optional().map(|parameter| parameter.get());
+    Ok(find(&format!("{}.{name}", host::robot_name(node)))?.or(find(name)?))
+}
+
+fn declare<T: Parameter>(node: &Node, name: &str, value: ParameterValue, description: &str) -> Result<T> {
+    let declared = node.declare_parameter(name).default(value.clone()).ignore_override().description(description);
+    let declared = declared.read_only().with_context(|| format!("parameter {name}"))?;
     // Dropping it would hide it from `ros2 param`.
     std::mem::forget(declared);
     T::from_value(&value).ok_or_else(|| anyhow!("parameter {name} must be {}, not {value:?}", T::KIND))

@@ -21,6 +21,11 @@ pub fn shared_frame(robot: &str, frame: &str) -> String {
     if robot.is_empty() || frame.contains('/') { frame.into() } else { format!("{robot}/{frame}") }
 }
 
+/// Whether two names are of one frame; some drivers still begin theirs with a slash.
+pub fn is_same_frame(one: &str, other: &str) -> bool {
+    one.trim_start_matches('/') == other.trim_start_matches('/')
+}
+
 /// Says that `child` is at `pose` in the header's frame, `height` above it.
 pub fn transform_message(header: Header, child: &str, pose: Pose, height: f64) -> TransformStamped {
     let translation = Vector3 { x: pose.position.x, y: pose.position.y, z: height };

@@ -208,6 +208,11 @@ impl Localizer {
         if error <= LARGEST_ERROR { Ok(Estimate { pose: belief.pose, error }) } else { Err(Lost::Adrift) }
     }
 
+    /// The base's pose in its odometry frame at `time`.
+    pub fn odometry_at(&self, time: f64) -> Option<Pose> {
+        self.trail.at(time)
+    }
+
     /// The odometry frame's pose on the map. It is there even while the robot is lost, so that a viewer can show why.
     pub fn map_to_odom(&self) -> Option<Pose> {
         let odometry = self.trail.newest()?.1;

@@ -28,6 +28,8 @@ uint8 BLIND=11
 uint8 LOST=12
 # An operator has stopped the fleet.
 uint8 STOPPED=13
+# It follows velocity commands instead of a route.
+uint8 PILOTED=14
 
 # Codes from 100 on say why a goal was given up.
 

@@ -1,6 +1,7 @@
 //! The `swarm` command.
 
 mod check;
+pub mod live;
 mod sim;
 
 use std::process::ExitCode;
@@ -14,9 +15,12 @@ use tracing_subscriber::filter::LevelFilter;
 enum Command {
     Sim(sim::Sim),
     Check(check::Check),
+    #[command(flatten)]
+    Live(live::Live),
 }
 
-fn main() -> ExitCode {
+/// Runs the command line. The verbs that need a ROS graph go to `run_live`.
+pub fn main(run_live: fn(live::Live) -> anyhow::Result<ExitCode>) -> ExitCode {
     let level = std::env::var("SWARM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt()
         .with_max_level(level)
@@ -27,6 +31,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Sim(sim) => sim.run(),
         Command::Check(check) => check.run(),
+        Command::Live(live) => run_live(live),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -1,0 +1,212 @@
+//! Odometry, scans, transforms and outside poses, turned into what the agent takes.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use geometry_msgs::msg::TransformStamped;
+use nav_msgs::msg::Odometry;
+use rclrs::Node;
+use sensor_msgs::msg::LaserScan;
+use std_msgs::msg::Header;
+use swarm_agent::{Input, STALE_AFTER};
+use swarm_scan::{Estimate, Localizer, Lost};
+use swarm_world::{Floor, Pose, Twist};
+use tf2_msgs::msg::TFMessage;
+
+use crate::convert::{self, MAP_FRAME};
+use crate::parameters::Parameters;
+use crate::tf::{self, Frames, Placement};
+
+/// `map` → `odom` is dated this far ahead, so that a listener need not wait for the next one, s.
+const TRANSFORM_LEAD: f64 = 0.3;
+
+/// Where a robot's pose on the map comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PoseSource {
+    Scan,
+    Tf,
+    Topic,
+    Odom,
+}
+
+/// Which tf topic: the one that robots share, or the one in this robot's namespace.
+#[derive(Clone, Copy)]
+pub enum Tree {
+    Own,
+    Shared,
+}
+
+/// The newest odometry.
+struct Base {
+    arrived: f64,
+    header: Header,
+    frame: String,
+    pose: Pose,
+    twist: Twist,
+}
+
+pub struct Senses {
+    pub source: PoseSource,
+    pose_error: f64,
+    given_mount: Option<Placement>,
+    localizer: Localizer,
+    trees: [Frames; 2],
+    base: Option<Base>,
+    /// The scanner's frame, and its place on the base.
+    scanner: Option<(String, Placement)>,
+}
+
+impl Senses {
+    pub fn new(node: &Node, floor: Arc<Floor>, start: Option<Pose>) -> Result<Self> {
+        let source = match node.parameter("pose_source", "scan".to_owned(), "scan, tf, topic or odom")?.as_str() {
+            "scan" => PoseSource::Scan,
+            "tf" => PoseSource::Tf,
+            "topic" => PoseSource::Topic,
+            "odom" => PoseSource::Odom,
+            other => bail!("parameter pose_source must be scan, tf, topic or odom, not `{other}`"),
+        };
+        let pose_error = node.parameter("pose_error", 0.1, "The most that a pose from outside can be off, m")?;
+        ensure!((0.0..10.0).contains(&pose_error), "parameter pose_error must be from 0 to 10 m, not {pose_error}");
+        let mount =
+            node.optional::<Vec<f64>>("scanner_mount", "x, y and yaw of the scanner on the base; else by tf")?;
+        let given_mount = match mount.as_deref() {
+            Some(&[x, y, yaw]) => Some(Placement { pose: Pose::new(x, y, yaw), height: 0.0, is_upside_down: false }),
+            Some(other) => bail!("parameter scanner_mount must be [x, y, yaw], not {other:?}"),
+            None => None,
+        };
+        let mut localizer = Localizer::new(floor);
+        if let Some(start) = start.filter(|_| source == PoseSource::Scan) {
+            localizer.place(start);
+        }
+        Ok(Self { source, pose_error, given_mount, localizer, trees: Default::default(), base: None, scanner: None })
+    }
+
+    pub fn needs_static_transforms(&self) -> bool {
+        self.given_mount.is_none() || self.source == PoseSource::Tf
+    }
+
+    pub fn odometry(&mut self, now: f64, message: Odometry) -> Result<Input> {
+        let (pose, twist) = (convert::pose(&message.pose.pose), convert::twist(&message.twist.twist));
+        ensure!(pose.is_finite() && twist.is_finite(), "it is not finite");
+        self.localizer.odometry(convert::seconds(&message.header.stamp), pose);
+        self.base = Some(Base { arrived: now, header: message.header, frame: message.child_frame_id, pose, twist });
+        Ok(Input::Odometry(twist))
+    }
+
+    /// What the agent should see of a scan: nothing while the robot has no place on the map.
+    pub fn scan(&mut self, message: LaserScan) -> Result<Option<Input>> {
+        let Some(base) = &self.base else { return Ok(None) };
+        let frame = message.header.frame_id.clone();
+        let mount = self.given_mount.or_else(|| self.lookup(&base.frame, &frame)).with_context(|| {
+            format!("no static transform joins {:.64?} and {frame:.64?}: publish one, or set scanner_mount", base.frame)
+        })?;
+        let (time, time_increment) = (convert::seconds(&message.header.stamp), f64::from(message.time_increment));
+        let mut scan = convert::scan(message)?;
+        if mount.is_upside_down {
+            (scan.angle_min, scan.angle_increment) = (-scan.angle_min, -scan.angle_increment);
+        }
+        self.scanner = Some((frame, mount));
+        if self.source != PoseSource::Odom {
+            self.localizer.scan(time, time_increment, &scan, mount.pose);
+        }
+        let midway = time + time_increment * scan.ranges.len() as f64 / 2.0;
+        let robot = self.map_to_odom().zip(self.localizer.odometry_at(midway)).filter(|_| self.estimate().is_ok());
+        Ok(robot
+            .map(|(origin, base)| Input::Scan { scan: Arc::new(scan), from: origin.compose(base).compose(mount.pose) }))
+    }
+
+    pub fn transforms(&mut self, tree: Tree, message: &TFMessage) {
+        let frames = &mut self.trees[tree as usize];
+        frames.update(message);
+        // Only a new transform counts: once its sender has died, the error bound must grow.
+        if let Some(base) = self.base.as_ref().filter(|_| self.source == PoseSource::Tf)
+            && message.transforms.iter().any(|link| tf::is_same_frame(&link.child_frame_id, &base.header.frame_id))
+            && let Some(origin) = frames.lookup(MAP_FRAME, &base.header.frame_id)
+        {
+            let time = convert::seconds(&base.header.stamp);
+            self.localizer.follow(time, origin.pose.compose(base.pose), self.pose_error);
+        }
+    }
+
+    /// Takes a pose from `initialpose` or from a pose topic, whichever this source listens to.
+    pub fn pose(&mut self, header: &Header, pose: &geometry_msgs::msg::Pose, covariance: &[f64; 36]) -> Result<()> {
+        convert::expect_map_frame(header)?;
+        let pose = convert::pose(pose);
+        let deviation = (covariance[0].max(covariance[7]) + covariance[1].abs()).sqrt();
+        ensure!(pose.is_finite() && deviation.is_finite(), "it is not finite");
+        if self.source == PoseSource::Scan {
+            self.localizer.place(pose);
+        } else {
+            self.localizer.follow(convert::seconds(&header.stamp), pose, self.pose_error.max(3.0 * deviation));
+        }
+        Ok(())
+    }
+
+    /// The pose at `now`, and the time from which its age counts.
+    pub fn locate(&self, now: f64) -> (f64, Input) {
+        match (&self.base, self.estimate()) {
+            (Some(base), Ok(Estimate { pose, error })) => {
+                let pose = pose.advance(base.twist, (now - base.arrived).clamp(0.0, STALE_AFTER));
+                (base.arrived, Input::Pose { pose, error })
+            }
+            _ => (now, Input::Lost),
+        }
+    }
+
+    /// Why there is no pose to drive by.
+    pub fn trouble(&self, now: f64) -> Option<String> {
+        if self.base.as_ref().is_none_or(|base| now - base.arrived > STALE_AFTER) {
+            return Some("no odometry".into());
+        }
+        Some(match (self.estimate().err()?, self.source) {
+            (Lost::Unplaced, PoseSource::Tf) => "no transform from `map` to the odometry frame".into(),
+            (Lost::Unplaced, PoseSource::Topic) => "nothing on `pose` or `pose_with_covariance`".into(),
+            (lost, _) => lost.to_string(),
+        })
+    }
+
+    /// What to publish on each [`Tree`]. A robot with plain frames is repeated on the shared one, with prefixes.
+    pub fn broadcast(&self, robot: &str) -> [Vec<TransformStamped>; 2] {
+        let (Some(base), Some(origin)) = (&self.base, self.map_to_odom()) else { return Default::default() };
+        let link = |parent: &str, child: &str, pose: Pose, height: f64, lead: f64| {
+            let stamp = convert::later(&base.header.stamp, lead);
+            tf::transform_message(Header { stamp, frame_id: parent.into() }, child, pose, height)
+        };
+        let odom = &base.header.frame_id;
+        let is_ours = self.source != PoseSource::Tf && !tf::is_same_frame(odom, MAP_FRAME);
+        let ours = Vec::from_iter(is_ours.then(|| link(MAP_FRAME, odom, origin, 0.0, TRANSFORM_LEAD)));
+        let (shared_odom, shared_base) = (tf::shared_frame(robot, odom), tf::shared_frame(robot, &base.frame));
+        if tf::is_same_frame(&shared_base, &base.frame) {
+            return [Vec::new(), ours];
+        }
+        let mut repeated = vec![
+            link(MAP_FRAME, &shared_odom, origin, 0.0, TRANSFORM_LEAD),
+            link(&shared_odom, &shared_base, base.pose, 0.0, 0.0),
+        ];
+        if let Some((frame, mount)) = self.scanner.as_ref().filter(|(frame, _)| *frame != base.frame) {
+            let mut scanner =
+                link(&shared_base, &tf::shared_frame(robot, frame), mount.pose, mount.height, TRANSFORM_LEAD);
+            if mount.is_upside_down {
+                let turn = &mut scanner.transform.rotation;
+                (turn.x, turn.y, turn.z, turn.w) = (turn.w, turn.z, 0.0, 0.0);
+            }
+            repeated.push(scanner);
+        }
+        [ours, repeated]
+    }
+
+    fn estimate(&self) -> Result<Estimate, Lost> {
+        match (self.source, &self.base) {
+            (PoseSource::Odom, Some(base)) => Ok(Estimate { pose: base.pose, error: self.pose_error }),
+            _ => self.localizer.estimate(),
+        }
+    }
+
+    fn map_to_odom(&self) -> Option<Pose> {
+        if self.source == PoseSource::Odom { Some(Pose::default()) } else { self.localizer.map_to_odom() }
+    }
+
+    fn lookup(&self, reference: &str, frame: &str) -> Option<Placement> {
+        self.trees.iter().find_map(|frames| frames.lookup(reference, frame))
+    }
+}

@@ -1,0 +1,82 @@
+//! What agents and planner are told about the fleet and its floor.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use swarm_agent::{AgentConfig, Method};
+use swarm_protocol::RobotId;
+use swarm_sim::Scenario;
+use swarm_world::{Floor, Pose, Vec2};
+
+use crate::host::{self, Host};
+use crate::parameters::Parameters;
+use crate::playback::Playback;
+use crate::wire::Wire;
+
+/// A fleet and its floor.
+pub struct Site {
+    /// The roster.
+    pub wire: Wire,
+    /// The map.
+    pub floor: Arc<Floor>,
+    /// Where each robot is put down, if that is known.
+    pub starts: Vec<Option<Pose>>,
+    /// How robots pass each other.
+    pub avoidance: Method,
+    /// m.
+    pub goal_tolerance: f64,
+    /// Seeds the roadmaps.
+    pub seed: u64,
+    /// In a simulation, its goals and its troubles.
+    pub playback: Option<Playback>,
+}
+
+impl Site {
+    /// Reads the file that the node's parameters name.
+    pub fn load(host: &mut Host) -> Result<Arc<Self>> {
+        let (scenario, seed) = (scenario(host)?, seed(host)?);
+        Ok(Arc::new(Self {
+            wire: Wire::new(scenario.roster()),
+            floor: scenario.floor.clone(),
+            starts: scenario.robots.iter().map(|robot| Some(robot.start)).collect(),
+            avoidance: scenario.avoidance,
+            goal_tolerance: scenario.goal_tolerance,
+            seed,
+            playback: Some(Playback::new(host, scenario, seed)?),
+        }))
+    }
+
+    /// The starts and goals that are known beforehand.
+    pub fn places(&self) -> Vec<Vec2> {
+        let robots = self.playback.iter().flat_map(|playback| &playback.scenario.robots);
+        let goals = robots.flat_map(|robot| &robot.goals).map(|goal| goal.position);
+        self.starts.iter().flatten().map(|start| start.position).chain(goals).collect()
+    }
+
+    /// The settings of an agent that starts now.
+    pub fn agent_config(&self, robot: RobotId) -> AgentConfig {
+        if let Some(playback) = &self.playback {
+            return playback.scenario.agent_config(robot, host::random());
+        }
+        AgentConfig {
+            robot,
+            fleet_size: self.wire.roster().len(),
+            model: self.wire.roster()[robot].model.clone(),
+            avoidance: self.avoidance,
+            goal_tolerance: self.goal_tolerance,
+            incarnation: host::random(),
+            guard: true,
+        }
+    }
+}
+
+/// The scenario that the parameter `scenario` names.
+pub fn scenario(host: &Host) -> Result<Scenario> {
+    let name = host.node.optional::<String>("scenario", "A scenario file, or the name of a shipped one")?;
+    Ok(Scenario::load(name.context("set the parameter scenario")?)?)
+}
+
+/// The parameter `seed`.
+pub fn seed(host: &Host) -> Result<u64> {
+    Ok(host.node.parameter("seed", 1, "Seeds the roadmap, the sensors and the network")? as u64)
+}

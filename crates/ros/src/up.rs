@@ -1,0 +1,124 @@
+//! `swarm up`, and the node list of a simulation.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use swarm_cli::live::Up;
+use swarm_sim::Scenario;
+use swarm_sim::scenario::Robot;
+
+use crate::launch::{NodeList, Program};
+use crate::{host, rviz, supervisor};
+
+/// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
+/// discovery grows with the square of their number.
+const MOST_SEPARATE: usize = 24;
+/// Beyond that, each agent process serves up to so many.
+const GROUP: usize = 50;
+/// Each robot costs a thread in each of four processes, and some forty DDS endpoints.
+const MOST_ROBOTS: usize = 400;
+
+/// Runs a scenario's nodes to its end.
+pub fn run(up: &Up) -> Result<ExitCode> {
+    let scenario = Scenario::load(&up.scenario)?;
+    let list = node_list(&scenario, up)?;
+    if up.list {
+        println!("{}", serde_json::to_string_pretty(&list)?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut view = tempfile::Builder::new().prefix("swarm_nav-").suffix(".rviz").tempfile()?;
+    view.write_all(rviz::configuration(&scenario.roster(), &scenario.floor)?.as_bytes())?;
+    println!("{}: {} robots as {} ROS 2 processes", scenario.title, scenario.robots.len(), list.programs.len());
+    let clock = if up.speed.is_some() { " --ros-args -p use_sim_time:=true" } else { "" };
+    println!("To watch it now, where RViz2 is installed: rviz2 -d {}{clock}", view.path().display());
+    let code = supervisor::run(&list)?;
+    println!("To watch it in RViz2: ros2 launch swarm_nav swarm.launch.py scenario:={}", up.scenario.display());
+    Ok(code)
+}
+
+/// The processes that play `scenario`.
+fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
+    let robots = &scenario.robots;
+    ensure!(
+        robots.len() <= MOST_ROBOTS,
+        "{} robots are too many for ROS nodes on one machine: {MOST_ROBOTS} is the most, so use `swarm sim`",
+        robots.len()
+    );
+    let file = if up.scenario.is_file() { absolute(&up.scenario)? } else { up.scenario.display().to_string() };
+    let program = |executable, namespace: &str, name: &str| {
+        Program::new(executable, namespace, name).parameter("use_sim_time", up.speed.is_some())
+    };
+    let player = |executable, namespace: &str, name: &str| {
+        program(executable, namespace, name).parameter("scenario", file.as_str()).parameter("seed", up.seed)
+    };
+
+    let mut simulator = player("simulator", "", "simulator").parameter("stay", up.stay).essential();
+    if let Some(speed) = up.speed {
+        ensure!(speed.is_finite(), "the speed must be a number");
+        simulator = simulator.parameter("speed", speed);
+    }
+    if let Some(out) = &up.out {
+        simulator = simulator.parameter("out", absolute(out)?);
+    }
+
+    // A stop must outlive the watchdogs' process, but not the simulation.
+    let stop_file = std::env::temp_dir().join(format!("swarm_nav-stop-{:x}.json", host::random()));
+    let mut watchdogs =
+        serving(program("watchdog", "", "watchdogs"), robots).parameter("state_file", absolute(&stop_file)?);
+    let mut visualizers = serving(program("scan_visualizer", "", "scan_visualizers"), robots);
+    for Robot { name, model, .. } in robots {
+        watchdogs = (watchdogs.parameter(&format!("{name}.max_speed"), model.max_speed))
+            .parameter(&format!("{name}.max_turn_rate"), model.max_turn_rate);
+        visualizers = visualizers.parameter(&format!("{name}.radius"), model.radius);
+    }
+
+    let agents: Vec<Program> = if robots.len() <= MOST_SEPARATE {
+        robots.iter().map(|robot| player("agent", &robot.name, "agent")).collect()
+    } else {
+        let groups = robots.chunks(robots.len().div_ceil(robots.len().div_ceil(GROUP))).enumerate();
+        groups.map(|(index, group)| serving(player("agent", "", &format!("agents_{index}")), group)).collect()
+    };
+    let agents = agents.into_iter().map(|agent| {
+        (agent.parameter("pose_source", "odom").parameter("pose_error", scenario.pose_error))
+            .parameter("scanner_mount", vec![0.0; 3])
+    });
+
+    let programs = [simulator, player("planner", "", "planner"), watchdogs, visualizers].into_iter().chain(agents);
+    let list = NodeList { programs: programs.collect(), ..NodeList::default() };
+    if up.on_network { Ok(list) } else { confined(list) }
+}
+
+fn serving(program: Program, robots: &[Robot]) -> Program {
+    program.parameter("robots", Vec::from_iter(robots.iter().map(|robot| robot.name.as_str())))
+}
+
+/// Keeps discovery on this machine, and removes each setting that would take it further.
+fn confined(mut list: NodeList) -> Result<NodeList> {
+    let middleware = std::env::var("RMW_IMPLEMENTATION").unwrap_or_default();
+    ensure!(
+        ["", "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp"].contains(&middleware.as_str()),
+        "with RMW_IMPLEMENTATION={middleware} a simulation cannot be kept from real robots: unset it, or pass --on-network"
+    );
+    list.environment.insert("ROS_AUTOMATIC_DISCOVERY_RANGE", Some("LOCALHOST".into()));
+    let leaks = [
+        "ROS_STATIC_PEERS",
+        "ROS_DISCOVERY_SERVER",
+        "ROS2_EASY_MODE",
+        "ROS_LOCALHOST_ONLY",
+        "FASTRTPS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_ENVIRONMENT_FILE",
+        "CYCLONEDDS_URI",
+    ];
+    list.environment.extend(leaks.map(|name| (name, None)));
+    // Else Fast DDS reads a profile from the working folder.
+    list.environment.insert("SKIP_DEFAULT_XML_FILE", Some("1".into()));
+    Ok(list)
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    let absolute = std::path::absolute(path)?;
+    absolute.to_str().map(String::from).with_context(|| format!("{}: ROS takes only UTF-8 paths", path.display()))
+}

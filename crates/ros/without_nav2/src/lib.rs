@@ -1,0 +1,1 @@
+//! Empty: see the build script.
