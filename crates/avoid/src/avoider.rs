@@ -1,15 +1,17 @@
-use swarm_world::{Segment, Vec2};
+use swarm_world::Vec2;
 
+use crate::orca::Reciprocal;
 use crate::program::{self, HalfPlane};
 use crate::union::Union;
-use crate::{Method, Situation, orca};
+use crate::walls::{Mover, Wall, Walls};
+use crate::{Method, Situation};
 
 /// Chooses one agent's velocities. It holds only scratch space and the constraints of its last choice.
 #[derive(Clone, Debug)]
 pub struct Avoider {
     method: Method,
     max_speed: f64,
-    walls: Vec<(f64, Segment)>,
+    walls: Walls<Vec2>,
     planes: Vec<HalfPlane>,
     scratch: Vec<HalfPlane>,
     union: Union,
@@ -21,7 +23,7 @@ impl Avoider {
         Self {
             method,
             max_speed: 0.0,
-            walls: Vec::new(),
+            walls: Walls::new(),
             planes: Vec::new(),
             scratch: Vec::new(),
             union: Union::default(),
@@ -40,7 +42,7 @@ impl Avoider {
         self.add_walls(us);
         let chosen = if self.method == Method::Orca {
             let hard = self.planes.len();
-            self.planes.extend(us.neighbours.iter().map(|other| orca::neighbour_plane(us, other)));
+            self.add_neighbours(us);
             program::solve(&self.planes, hard, us.max_speed, us.wish, &mut self.scratch)
         } else {
             let chosen = self.union.velocity(self.method, us, &self.planes);
@@ -58,20 +60,31 @@ impl Avoider {
     }
 
     fn add_walls(&mut self, us: &Situation) {
-        let reach = us.wall_radius + us.max_speed * us.wall_horizon;
-        let relative = us.walls.iter().map(|wall| Segment::new(wall.from - us.position, wall.to - us.position));
-        self.walls.clear();
-        self.walls.extend(
-            relative
-                .map(|wall| (wall.distance_squared(Vec2::ZERO), wall))
-                .filter(|(squared, _)| *squared < reach * reach),
-        );
-        // Nearest first, as a near piece's half-plane often rules out all of the farther ones.
-        while let Some(nearest) = (0..self.walls.len()).min_by(|&a, &b| self.walls[a].0.total_cmp(&self.walls[b].0)) {
-            let Some(plane) = orca::wall_plane(us, &self.walls.swap_remove(nearest).1) else { continue };
-            let covered = |end: Vec2| plane.normal.dot(end) + us.wall_radius <= plane.offset * us.wall_horizon + 1e-9;
-            self.walls.retain(|(_, wall)| !(covered(wall.from) && covered(wall.to)));
-            self.planes.push(plane);
+        let mover =
+            Mover { velocity: us.velocity, radius: us.wall_radius, horizon: us.wall_horizon, max_speed: us.max_speed };
+        for wall in us.walls {
+            let (from, to) = (wall.from - us.position, wall.to - us.position);
+            let (from, to) = if from.perp_dot(to) < 0.0 { (to, from) } else { (from, to) };
+            // A point is a wall of no length that faces us, or our wish if we stand on it.
+            let along = (to - from).try_normalize().unwrap_or_else(|| from.normalize_or(-parting(us)).perp());
+            self.walls.add(&mover, Wall { from, to, along, joins: [Vec2::ZERO; 2] }, true);
         }
+        self.walls.drain_into(&mover, &mut self.planes);
     }
+
+    fn add_neighbours(&mut self, us: &Situation) {
+        let orca = Reciprocal {
+            velocity: us.velocity,
+            per_horizon: us.horizon.recip(),
+            per_period: us.period.recip(),
+            parting: parting(us),
+        };
+        self.planes.extend(us.neighbours.iter().map(|other| {
+            orca.plane(other.position - us.position, other.velocity, us.radius + other.radius, other.share)
+        }));
+    }
+}
+
+fn parting(us: &Situation) -> Vec2 {
+    us.wish.normalize_or(Vec2::X)
 }

@@ -1,80 +1,154 @@
+//! Programs over half-planes and a disc, solved by adding one half-plane at a time (Seidel 1991).
+
 use swarm_world::Vec2;
 
-const PARALLEL: f64 = 1e-9;
+use crate::lanes::{Mask, MaskOf, Real, Vector};
 
-/// The points `v` with `normal · v ≥ offset`.
+/// An offset so low that its half-plane rules nothing out. It fills the lanes that have no constraint.
+pub const NO_CONSTRAINT: f64 = -1e12;
+
+/// The points `p` with `normal · p ≥ offset`.
 #[derive(Clone, Copy, Debug)]
-pub struct HalfPlane {
+pub struct HalfPlane<V: Vector = Vec2> {
     /// A unit vector that points into the allowed side.
-    pub normal: Vec2,
+    pub normal: V,
     /// How far along `normal` the edge is.
-    pub offset: f64,
+    pub offset: V::Real,
 }
 
-impl HalfPlane {
+impl<V: Vector> HalfPlane<V> {
     /// How far `point` is on the wrong side; negative on the allowed side.
-    pub fn violation(&self, point: Vec2) -> f64 {
+    #[inline(always)]
+    pub fn violation(&self, point: V) -> V::Real {
         self.offset - self.normal.dot(point)
     }
 }
 
-/// The point nearest to `wish` within `limit` and `planes`; failing that, the least violation of all but the `hard`.
-pub fn solve(planes: &[HalfPlane], hard: usize, limit: f64, wish: Vec2, scratch: &mut Vec<HalfPlane>) -> Vec2 {
-    let (mut best, met) = optimise(planes, limit, wish.clamp_length_max(limit), |along| along.dot(wish));
-    if met < hard {
-        best = Vec2::ZERO;
+/// The point nearest to `target` that is in all `planes` and within `limit` of the origin, if there is one.
+///
+/// ```
+/// use swarm_avoid::{HalfPlane, nearest_point};
+/// use swarm_world::Vec2;
+///
+/// let planes = [HalfPlane { normal: Vec2::X, offset: 3.0 }, HalfPlane { normal: Vec2::Y, offset: 4.0 }];
+/// assert_eq!(nearest_point(&planes, f64::INFINITY, Vec2::ZERO), Some(Vec2::new(3.0, 4.0)));
+/// assert_eq!(nearest_point(&planes, 4.9, Vec2::ZERO), None);
+/// ```
+pub fn nearest_point(planes: &[HalfPlane], limit: f64, target: Vec2) -> Option<Vec2> {
+    let (point, found) = nearest(planes, limit, target);
+    found.then_some(point)
+}
+
+/// As [`nearest_point`], but where there is none, the point that keeps the first `hard` planes and violates the
+/// worst of the others least. The hard planes must allow the origin.
+#[inline(always)]
+pub fn solve<V: Vector>(
+    planes: &[HalfPlane<V>],
+    hard: usize,
+    limit: V::Real,
+    target: V,
+    scratch: &mut Vec<HalfPlane<V>>,
+) -> V {
+    let (mut best, found) = nearest(planes, limit, target);
+    if !(!found).any() {
+        return best;
     }
-    let mut worst = 0.0;
-    for (index, plane) in planes.iter().enumerate().skip(met.max(hard)) {
-        if plane.violation(best) <= worst {
+    let rounding = limit.constant(V::Real::ROUNDING);
+    for plane in &planes[..hard] {
+        // Only rounding can have made the hard planes fail.
+        best = V::pick(!found & plane.violation(best).above(rounding), best.zero(), best);
+    }
+
+    scratch.clear();
+    scratch.extend_from_slice(planes);
+    let mut worst = rounding;
+    for (index, plane) in planes.iter().enumerate().skip(hard) {
+        let worse = !found & plane.violation(best).above(worst);
+        if !worse.any() {
             continue;
         }
-        scratch.clear();
-        scratch.extend(&planes[..hard]);
-        scratch.extend(planes[hard..index].iter().filter_map(|other| {
-            let normal = other.normal - plane.normal;
-            let length = normal.length();
-            (length > PARALLEL)
-                .then(|| HalfPlane { normal: normal / length, offset: (other.offset - plane.offset) / length })
-        }));
-        let (point, met) =
-            optimise(scratch, limit, plane.normal * limit, |along| limit.copysign(along.dot(plane.normal)));
-        if met == scratch.len() {
-            best = point;
+        // This plane is now the worst: go as far into it as we can while no earlier one becomes worse still.
+        for (slot, other) in scratch[hard..index].iter_mut().zip(&planes[hard..]) {
+            *slot = no_worse_than(other, plane);
         }
-        worst = plane.violation(best);
+        let (point, reached) =
+            optimise(&scratch[..index], limit, plane.normal * limit, Aim::Along(plane.normal), worse);
+        best = V::pick(reached, point, best);
+        worst = Real::pick(worse, plane.violation(best), worst);
     }
     best
 }
 
-fn optimise(planes: &[HalfPlane], limit: f64, mut best: Vec2, target: impl Fn(Vec2) -> f64) -> (Vec2, usize) {
-    for (index, plane) in planes.iter().enumerate() {
-        if plane.violation(best) <= 0.0 {
-            continue;
-        }
-        let Some((low, high)) = span(plane, &planes[..index], limit) else { return (best, index) };
-        let along = plane.normal.perp();
-        best = plane.normal * plane.offset + along * target(along).clamp(low, high);
+/// The stretch of `plane`'s edge that is in all `others` and within `limit` of the origin, measured along the left
+/// of its normal from its point nearest to the origin. The ends are out of order where there is none.
+#[inline(always)]
+pub fn span<V: Vector>(plane: &HalfPlane<V>, others: &[HalfPlane<V>], limit: V::Real) -> (V::Real, V::Real) {
+    let (zero, parallel) = (limit.constant(0.0), limit.constant(V::Real::ROUNDING));
+    let room = (limit - plane.offset) * (limit + plane.offset);
+    let mut high = room.at_least(zero).root();
+    let mut low = -high;
+    let mut empty = room.below(zero);
+    let foot = plane.normal * plane.offset;
+    for other in others {
+        let (slope, lack) = (plane.normal.cross(other.normal), other.violation(foot));
+        let (rising, falling, crossing) = (slope.above(parallel), slope.below(-parallel), lack / slope);
+        low = Real::pick(rising, low.at_least(crossing), low);
+        high = Real::pick(falling, high.at_most(crossing), high);
+        empty = empty | (!(rising | falling) & lack.above(parallel));
     }
-    (best, planes.len())
+    (Real::pick(empty, limit.constant(1.0), low), Real::pick(empty, zero, high))
 }
 
-pub fn span(plane: &HalfPlane, others: &[HalfPlane], limit: f64) -> Option<(f64, f64)> {
-    let room = limit * limit - plane.offset * plane.offset;
-    if room < 0.0 {
-        return None;
-    }
-    let (mut low, mut high) = (-room.sqrt(), room.sqrt());
-    for other in others {
-        let slope = plane.normal.perp_dot(other.normal);
-        let lack = other.violation(plane.normal * plane.offset);
-        if slope > PARALLEL {
-            low = low.max(lack / slope);
-        } else if slope < -PARALLEL {
-            high = high.min(lack / slope);
-        } else if lack > 1e-12 {
-            return None;
+#[derive(Clone, Copy)]
+enum Aim<V> {
+    Near(V),
+    Along(V),
+}
+
+#[inline(always)]
+fn nearest<V: Vector>(planes: &[HalfPlane<V>], limit: V::Real, target: V) -> (V, MaskOf<V>) {
+    let length = target.dot(target).root();
+    let start = V::pick(length.above(limit), target * (limit / length), target);
+    optimise(planes, limit, start, Aim::Near(target), !limit.below(limit))
+}
+
+/// Improves on `best`, the optimum in the disc alone, in the `open` lanes. Also says which of them met every plane;
+/// the others hold the optimum for the planes before the one that failed.
+#[inline(always)]
+fn optimise<V: Vector>(
+    planes: &[HalfPlane<V>],
+    limit: V::Real,
+    mut best: V,
+    aim: Aim<V>,
+    mut open: MaskOf<V>,
+) -> (V, MaskOf<V>) {
+    let zero = limit.constant(0.0);
+    for (index, plane) in planes.iter().enumerate() {
+        let violated = open & plane.violation(best).above(zero);
+        if !violated.any() {
+            continue;
         }
+        // The new optimum is on this plane's edge.
+        let (low, high) = span(plane, &planes[..index], limit);
+        let place = match aim {
+            Aim::Near(target) => plane.normal.cross(target).at_least(low).at_most(high),
+            Aim::Along(direction) => Real::pick(plane.normal.cross(direction).below(zero), low, high),
+        };
+        let failed = violated & low.above(high);
+        best = V::pick(violated & !failed, plane.normal * plane.offset + plane.normal.left() * place, best);
+        open = open & !failed;
     }
-    (low <= high).then_some((low, high))
+    (best, open)
+}
+
+/// The points that violate `plane` no more than they do `reference`.
+#[inline(always)]
+fn no_worse_than<V: Vector>(plane: &HalfPlane<V>, reference: &HalfPlane<V>) -> HalfPlane<V> {
+    let (normal, offset) = (plane.normal - reference.normal, plane.offset - reference.offset);
+    let (length, rounding) = (normal.dot(normal).root(), offset.constant(V::Real::ROUNDING));
+    let scale = offset.constant(1.0) / length.at_least(rounding);
+    HalfPlane {
+        normal: normal * scale,
+        offset: Real::pick(length.above(rounding), offset * scale, offset.constant(NO_CONSTRAINT)),
+    }
 }

@@ -63,9 +63,13 @@ impl Union {
             if edge.violation(wish).abs() >= least {
                 continue;
             }
-            let Some((low, high)) = program::span(edge, &self.admissible, max_speed) else { continue };
+            let (low, high) = program::span(edge, &self.admissible, max_speed);
+            if low > high {
+                continue;
+            }
             self.blocked.clear();
-            self.blocked.extend(self.cones.iter().filter_map(|cone| stretch_inside(cone, edge)));
+            self.blocked
+                .extend(self.cones.iter().map(|cone| stretch_inside(cone, edge)).filter(|(low, high)| low < high));
             let along = edge.normal.perp();
             let target = along.dot(wish).clamp(low, high);
             for place in free_around(target, &self.blocked).into_iter().filter(|place| (low..=high).contains(place)) {
@@ -131,7 +135,7 @@ fn spokes(first: Vec2, angle: f64) -> impl Iterator<Item = Vec2> {
 }
 
 /// The open stretch of `edge`'s line that lies inside `cone`, measured as [`program::span`] does.
-fn stretch_inside(cone: &Cone, edge: &HalfPlane) -> Option<(f64, f64)> {
+fn stretch_inside(cone: &Cone, edge: &HalfPlane) -> (f64, f64) {
     let inside = cone.sides.map(|side| HalfPlane { normal: -side.normal, offset: 0.5 * ON_EDGE - side.offset });
     program::span(edge, &inside, f64::INFINITY)
 }

@@ -1,6 +1,7 @@
 //! The crate as its users call it.
 
 mod avoider;
+mod crowd;
 mod family;
 
 use proptest::prelude::*;

@@ -1,0 +1,75 @@
+//! Measures swarm_nav and its peers on the same input. `make bench` builds the peers and runs this.
+
+mod crowds;
+mod measure;
+mod orca;
+mod results;
+mod spread;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::Parser;
+use fearless_simd::Level;
+
+use results::Row;
+
+type Benchmark = fn(&Options) -> Result<Vec<Row>>;
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("orca-crowd", orca::crowd),
+    ("orca-circle", orca::circle),
+    ("orca-obstacles", orca::obstacles),
+    ("orca-threads", orca::threads),
+];
+
+/// Measures swarm_nav and its peers on the same input.
+#[derive(Parser)]
+struct Options {
+    /// Runs only the benchmarks whose names begin with one of these
+    only: Vec<String>,
+    /// Runs of each side; the best counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    repeats: u32,
+    /// Keeps the crowd to AVX2, and writes results-avx2.json
+    #[arg(long)]
+    avx2: bool,
+    /// Where the peers are, and the results go
+    #[arg(long, default_value = "target/bench")]
+    folder: PathBuf,
+}
+
+impl Options {
+    fn level(&self) -> Result<Level> {
+        if !self.avx2 {
+            return Ok(Level::new());
+        }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Level::new().as_avx2() {
+            return Ok(Level::Avx2(avx2));
+        }
+        bail!("this processor has no AVX2")
+    }
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let names: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+    for only in &options.only {
+        ensure!(
+            names.iter().any(|name| name.starts_with(only)),
+            "no benchmark begins with {only}; there are {}",
+            names.join(", ")
+        );
+    }
+    let results = options.folder.join(if options.avx2 { "results-avx2.json" } else { "results.json" });
+    println!("  {:<28} {:>10} {:>11} {:>9}", "case", "ours", "theirs", "ratio");
+    for (name, benchmark) in BENCHMARKS {
+        if options.only.is_empty() || options.only.iter().any(|only| name.starts_with(only)) {
+            let rows = benchmark(&options)?;
+            rows.iter().for_each(Row::print);
+            results::save(&results, rows)?;
+        }
+    }
+    Ok(())
+}
