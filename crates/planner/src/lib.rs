@@ -16,8 +16,7 @@ use swarm_roadmap::Roadmap;
 use swarm_world::{Floor, Vec2};
 
 use arbiter::Arbiter;
-use roadmaps::Roadmaps;
-pub use roadmaps::route_radius;
+pub use roadmaps::{Roadmaps, route_radius};
 use traffic::Traffic;
 
 /// What a planner is told once, at its start.

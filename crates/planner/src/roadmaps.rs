@@ -17,8 +17,9 @@ pub fn route_radius(radius: f64, pose_error: f64) -> f64 {
     radius + pose_error + 0.02
 }
 
+/// One roadmap for each robot size, built when it is first needed.
 #[derive(Debug)]
-pub(crate) struct Roadmaps {
+pub struct Roadmaps {
     floor: Arc<Floor>,
     seed: u64,
     /// The one used last is last.
@@ -26,23 +27,24 @@ pub(crate) struct Roadmaps {
 }
 
 impl Roadmaps {
+    /// None is built yet.
     pub fn new(floor: Arc<Floor>, seed: u64) -> Self {
         Self { floor, seed, built: Vec::new() }
     }
 
-    pub fn floor(&self) -> &Arc<Floor> {
+    pub(crate) fn floor(&self) -> &Arc<Floor> {
         &self.floor
     }
 
-    pub fn latest(&self) -> Option<Arc<Roadmap>> {
+    pub(crate) fn latest(&self) -> Option<Arc<Roadmap>> {
         self.built.last().cloned()
     }
 
-    pub fn rounded(radius: f64) -> f64 {
+    pub(crate) fn rounded(radius: f64) -> f64 {
         (radius / SIZE_STEP - 1e-6).ceil().max(1.0) * SIZE_STEP
     }
 
-    pub fn covering(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
+    pub(crate) fn covering(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
         let radius = Self::rounded(radius);
         let known =
             self.built.iter().position(|roadmap| roadmap.radius() == radius).map(|index| self.built.remove(index));
@@ -65,11 +67,12 @@ impl Roadmaps {
     }
 
     /// Whether a trip is short enough to plan.
-    pub fn is_in_reach(&self, start: Vec2, goal: Vec2) -> bool {
+    pub(crate) fn is_in_reach(&self, start: Vec2, goal: Vec2) -> bool {
         let known = self.floor.wall_bounds().unwrap_or(Bounds::around(start, 0.0)).grown(OPEN_FLOOR_REACH);
         known.contains(start) && known.contains(goal)
     }
 
+    /// The corners of a route for a disc alone on the floor.
     pub fn route(&mut self, radius: f64, start: Vec2, goal: Vec2) -> Result<Vec<Vec2>, Failure> {
         if !self.is_in_reach(start, start) {
             Err(Failure::StartOutsideMap)

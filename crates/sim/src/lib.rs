@@ -11,6 +11,8 @@
 //! ```
 
 mod contacts;
+mod crew;
+mod mission_summary;
 mod network;
 pub mod output;
 mod scanner;
@@ -21,6 +23,8 @@ mod view;
 mod world;
 
 pub use contacts::{Contact, Touched};
+pub use crew::Crew;
+pub use mission_summary::MissionSummary;
 pub use network::{Machine, Network};
 pub use scanner::Scanner;
 pub use scenario::Scenario;

@@ -3,10 +3,12 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use swarm_mission::Tally as TaskTally;
+use swarm_mission::rescue::Outcome;
 use swarm_protocol::{RobotId, Status};
 use swarm_world::Vec2;
 
-use crate::{Touched, World};
+use crate::{MissionSummary, Touched, World};
 
 /// How a run went: the content of `summary.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,9 @@ pub struct Summary {
     pub contacts: Vec<ContactSummary>,
     /// Each robot.
     pub robots: Vec<RobotSummary>,
+    /// Behaviours, tasks and the rescue, if the scenario has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mission: Option<MissionSummary>,
 }
 
 /// A contact, by names.
@@ -75,6 +80,7 @@ struct Tally {
 pub struct Score {
     seed: u64,
     tallies: Vec<Tally>,
+    mission: Option<MissionSummary>,
 }
 
 impl Score {
@@ -87,7 +93,8 @@ impl Score {
             distance: 0.0,
             status: Status::Idle,
         };
-        let mut score = Self { seed, tallies: (0..world.scenario().robots.len()).map(tally).collect() };
+        let mission = MissionSummary::new(world.scenario());
+        let mut score = Self { seed, mission, tallies: (0..world.scenario().robots.len()).map(tally).collect() };
         score.observe(world);
         score
     }
@@ -110,6 +117,20 @@ impl Score {
         self.tallies[robot].status = status;
     }
 
+    /// Notes how the centre's tasks stand, and why those that failed did.
+    pub fn note_tasks(&mut self, tasks: TaskTally, failures: Vec<String>) {
+        if let Some(mission) = &mut self.mission {
+            (mission.tasks, mission.failures) = (tasks, failures);
+        }
+    }
+
+    /// Notes how the rescue stands.
+    pub fn note_rescue(&mut self, outcome: Outcome) {
+        if let Some(mission) = &mut self.mission {
+            mission.rescue = Some(outcome);
+        }
+    }
+
     /// How many of its goals a robot has visited.
     pub fn goals_reached(&self, robot: RobotId) -> usize {
         self.tallies[robot].goals_reached
@@ -118,7 +139,9 @@ impl Score {
     /// Whether time is up, or every live robot is at its last goal or has given up.
     pub fn is_over(&self, world: &World) -> bool {
         let is_done = |tally: &Tally| tally.arrived_at.is_some() || matches!(tally.status, Status::Failed(_));
-        world.time() > 0.0 && (world.time() + 1e-9 >= world.scenario().time_limit || self.expected(world).all(is_done))
+        let is_idle = self.mission.as_ref().is_none_or(|mission| mission.is_over(world.scenario()));
+        world.time() > 0.0
+            && (world.time() + 1e-9 >= world.scenario().time_limit || is_idle && self.expected(world).all(is_done))
     }
 
     /// The result so far.
@@ -150,7 +173,9 @@ impl Score {
             swarm_summary: 1,
             title: scenario.title.clone(),
             seed: self.seed,
-            clean: arrivals.len() == expected && world.contacts().is_empty(),
+            clean: arrivals.len() == expected
+                && world.contacts().is_empty()
+                && self.mission.as_ref().is_none_or(|mission| mission.is_clean(scenario)),
             makespan: (arrivals.len() == expected).then(|| arrivals.iter().copied().fold(0.0, f64::max)),
             duration: world.time(),
             arrived: arrivals.len(),
@@ -158,6 +183,7 @@ impl Score {
             least_gap: world.least_gap(),
             contacts: contacts.collect(),
             robots: robots.collect(),
+            mission: self.mission.clone(),
         }
     }
 
@@ -172,7 +198,10 @@ impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LISTED: usize = 12;
         let Self { title, arrived, expected, duration, least_gap, .. } = self;
-        write!(formatter, "{title}: {arrived} of {expected} robots arrived in {duration:.1} s, ")?;
+        match (&self.mission, expected) {
+            (Some(_), 0) => write!(formatter, "{title}: ran for {duration:.1} s, ")?,
+            _ => write!(formatter, "{title}: {arrived} of {expected} robots arrived in {duration:.1} s, ")?,
+        }
         match self.contacts.len() {
             0 => write!(formatter, "no contact (least gap {least_gap:.3} m)")?,
             count => write!(formatter, "contacts: {count}")?,
@@ -185,6 +214,6 @@ impl fmt::Display for Summary {
         for robot in self.robots.iter().filter(is_late).take(LISTED) {
             write!(formatter, "\n  {}: {}", robot.name, robot.status)?;
         }
-        Ok(())
+        self.mission.iter().try_for_each(|mission| write!(formatter, "{mission}"))
     }
 }

@@ -9,7 +9,7 @@ use swarm_protocol::{AgentState, PERIOD, RobotId};
 use swarm_world::{Bounds, Buckets, Scan, Twist};
 
 use crate::scenario::{FaultKind, Scenario};
-use crate::{Machine, Network, Score, Summary, World, mix};
+use crate::{Crew, Machine, Network, Score, Summary, World, mix};
 
 /// Periods for which the fleet is up, idle and on a perfect network, before time zero.
 const BOOT_PERIODS: u64 = 3;
@@ -26,6 +26,7 @@ pub struct Simulation {
     world: World,
     score: Score,
     network: Network,
+    crew: Crew,
     seed: u64,
     /// Counts from the boot.
     period: u64,
@@ -45,6 +46,7 @@ impl Simulation {
         let robots = scenario.robots.len();
         let mut simulation = Self {
             score: Score::new(&world, seed),
+            crew: Crew::new(&world, seed),
             world,
             network: Network::new(scenario, seed),
             seed,
@@ -80,6 +82,10 @@ impl Simulation {
     /// Runs one period: agents and planner decide, and then the bodies move.
     pub fn step(&mut self) {
         self.kill_and_restart();
+        let state = |robot: RobotId| self.agents[robot].as_ref().and(self.states[robot].clone());
+        for (robot, input) in self.crew.step(&self.world, &mut self.score, state) {
+            self.tell(robot, input);
+        }
         self.think();
         self.world.advance(PERIOD);
         self.score.observe(&self.world);
@@ -111,6 +117,16 @@ impl Simulation {
     /// A robot's agent, unless it is down.
     pub fn agent(&self, robot: RobotId) -> Option<&Agent> {
         self.agents[robot].as_ref()
+    }
+
+    /// The behaviours, the workers and the command centre.
+    pub fn crew(&self) -> &Crew {
+        &self.crew
+    }
+
+    /// Likewise, to send the centre tasks.
+    pub fn crew_mut(&mut self) -> &mut Crew {
+        &mut self.crew
     }
 
     /// The planner, unless it is down.

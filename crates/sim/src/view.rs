@@ -44,4 +44,8 @@ impl View for Simulation {
     fn roadmap(&self) -> Option<Arc<Roadmap>> {
         self.planner()?.latest_roadmap()
     }
+
+    fn marks(&self) -> Vec<Mark> {
+        self.crew().marks(self.world())
+    }
 }

@@ -40,6 +40,8 @@ pub enum FaultKind {
     AgentDown(RobotId),
     /// The planner is killed, and starts again with empty memory.
     PlannerDown,
+    /// The command centre is killed, and starts again from its journal.
+    CentreDown,
     /// Messages from the first machine do not reach the second.
     OneWay(Machine, Machine),
     /// These robots hear only each other.
@@ -55,6 +57,8 @@ enum Kind {
     CarriedOff,
     AgentDown,
     PlannerDown,
+    #[serde(alias = "center_down")]
+    CentreDown,
     OneWay,
     Partition,
 }
@@ -89,6 +93,7 @@ impl FaultEntry {
             Kind::CarriedOff => FaultKind::CarriedOff(robot()?),
             Kind::AgentDown => FaultKind::AgentDown(robot()?),
             Kind::PlannerDown => FaultKind::PlannerDown,
+            Kind::CentreDown => FaultKind::CentreDown,
             Kind::OneWay => FaultKind::OneWay(machine("from", self.from.take())?, machine("to", self.to.take())?),
             Kind::Partition => {
                 let names = self.robots.take().ok_or(needed("robots"))?;

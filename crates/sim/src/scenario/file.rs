@@ -1,6 +1,8 @@
 //! The scenario file's keys, and the checks that make a [`Scenario`] of them.
 
 pub(super) mod fleet;
+pub(super) mod mission;
+mod vehicles;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 use swarm_agent::Method;
+use swarm_behaviour::Light;
 use swarm_world::yaml::{self, FileError, Fraction, NonNegative, Positive, Real};
 use swarm_world::{Floor, Goal, Grid, Pose, RobotModel, Segment, Vec2};
 
@@ -51,6 +54,11 @@ struct ScenarioFile {
     pose_error: Fraction,
     #[serde(default)]
     faults: Vec<Spanned<FaultEntry>>,
+    #[serde(default)]
+    lights: Vec<Light>,
+    #[serde(default)]
+    vehicles: Vec<Spanned<vehicles::VehicleEntry>>,
+    mission: Option<mission::MissionEntry>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,7 +127,9 @@ impl ScenarioFile {
         if !(1..=MAX_ROBOTS).contains(&self.robots.len()) {
             return Err(format!("there are {} robots, but there must be 1 to {MAX_ROBOTS}", self.robots.len()));
         }
-        let (obstacles, unmapped) = (polygons(self.obstacles)?, polygons(self.unmapped)?);
+        let (mut obstacles, unmapped) = (polygons(self.obstacles)?, polygons(self.unmapped)?);
+        let town = self.mission.as_ref().map_or(Ok(None), mission::MissionEntry::town)?;
+        obstacles.extend(town.iter().flat_map(|town| town.obstacles()));
         let is_moving_ai = self
             .map
             .as_ref()
@@ -156,6 +166,8 @@ impl ScenarioFile {
             network: self.network.map_or(Ok(Radio::default()), |entry| at_line(entry, NetworkEntry::check))?,
             pose_error: self.pose_error.0,
             faults: Vec::new(),
+            habitat: Arc::default(),
+            mission: None,
         };
         if scenario.pose_error >= scenario.goal_tolerance {
             return Err(format!(
@@ -171,6 +183,12 @@ impl ScenarioFile {
         for entry in self.faults {
             scenario.faults.push(at_line(entry, |entry| entry.check(&scenario.robots))?);
         }
+        let mut habitat = vehicles::habitat(self.lights)?;
+        for entry in self.vehicles {
+            at_line(entry, |entry| entry.add_to(&mut habitat, &scenario))?;
+        }
+        scenario.habitat = Arc::new(habitat);
+        scenario.mission = self.mission.map(|entry| entry.check(&scenario, town, path)).transpose()?;
         Ok(scenario)
     }
 }

@@ -9,12 +9,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use swarm_agent::{AgentConfig, Method};
+use swarm_behaviour::{Habitat, Vehicle};
 use swarm_protocol::{Member, RobotId};
 use swarm_world::yaml::{self, FileError};
 use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
 
 pub use faults::{Fault, FaultKind};
 pub use file::fleet::{Base, Fleet, Hokuyo, PoseSource, Wiring};
+pub use file::mission::{Mission, read_policy};
 pub use file::{MAX_ROBOTS, MAX_VERTICES, check_name};
 pub use model::{ModelEntry, preset};
 pub use shipped::shipped_names;
@@ -50,6 +52,10 @@ pub struct Scenario {
     pub pose_error: f64,
     /// What goes wrong, and when.
     pub faults: Vec<Fault>,
+    /// The lights, and the robots that a behaviour drives.
+    pub habitat: Arc<Habitat>,
+    /// The command centre's work, if it has any.
+    pub mission: Option<Mission>,
 }
 
 /// One robot of a scenario.
@@ -140,6 +146,16 @@ impl Scenario {
             incarnation,
             guard: self.guard,
         }
+    }
+
+    /// The robot of this name.
+    pub fn find(&self, name: &str) -> Result<RobotId, String> {
+        self.robots.iter().position(|robot| robot.name == name).ok_or_else(|| format!("there is no robot `{name}`"))
+    }
+
+    /// A robot's behaviour, if it has one.
+    pub fn vehicle(&self, robot: RobotId) -> Option<Vehicle> {
+        Vehicle::new(robot, self.robots[robot].model.clone(), self.habitat.clone(), self.floor.clone())
     }
 
     /// The floor as it really is, unmapped things included.

@@ -99,6 +99,11 @@ struct FleetFile {
     avoidance: Method,
     goal_tolerance: Option<Positive>,
     fleet: Vec<Spanned<MemberEntry>>,
+    #[serde(default)]
+    lights: Vec<swarm_behaviour::Light>,
+    #[serde(default)]
+    vehicles: Vec<Spanned<super::vehicles::VehicleEntry>>,
+    mission: Option<super::mission::MissionEntry>,
 }
 
 #[derive(Deserialize)]
@@ -137,8 +142,18 @@ impl FleetFile {
             robots.push(Spanned::new(robot, referenced, defined));
             wiring.push(wires);
         }
-        let Self { map, cell_size, avoidance, goal_tolerance, .. } = self;
-        let file = ScenarioFile { map: Some(map), cell_size, avoidance, goal_tolerance, robots, ..Default::default() };
+        let Self { map, cell_size, avoidance, goal_tolerance, lights, vehicles, mission, .. } = self;
+        let file = ScenarioFile {
+            map: Some(map),
+            cell_size,
+            avoidance,
+            goal_tolerance,
+            robots,
+            lights,
+            vehicles,
+            mission,
+            ..Default::default()
+        };
         Ok(Fleet { scenario: file.check(path, &swarm_world::load_map)?, wiring })
     }
 }
