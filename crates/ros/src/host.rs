@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use futures::channel::oneshot;
 use rclrs::{
     Context, CreateBasicExecutor, InitOptions, IntoNodeOptions, MessageCow, Node, Publisher, RclrsErrorFilter,
@@ -95,6 +95,10 @@ impl Host {
         let Some(names) = self.node.optional::<Vec<String>>("robots", "Serve these robots from one process")? else {
             return Ok(vec![self.node.clone()]);
         };
+        let repeated = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name));
+        if let Some((_, name)) = repeated {
+            bail!("parameter robots names `{name}` twice");
+        }
         let create = |name: &String| {
             let (namespace, node) = (format!("__ns:=/{name}"), format!("__node:={}", self.role));
             let options = self.role.arguments(["--ros-args", "-r", &namespace, "-r", &node]);

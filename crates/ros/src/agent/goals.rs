@@ -22,6 +22,7 @@ pub fn goal(pose: &PoseStamped) -> Result<Goal> {
 }
 
 /// How far a robot is with a goal.
+#[cfg_attr(not(nav2), expect(dead_code))]
 pub struct Progress {
     pub pose: PoseStamped,
     pub distance_remaining: f64,

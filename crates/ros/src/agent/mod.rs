@@ -2,6 +2,7 @@
 
 mod goals;
 mod health;
+mod pose_file;
 mod robot;
 mod senses;
 
@@ -20,11 +21,16 @@ use tf2_msgs::msg::TFMessage;
 use crate::clock::Clock;
 use crate::diagnostics::{self, Diagnostics};
 use crate::host::{Host, Locked};
+use crate::parameters::Parameters;
 use crate::site::Site;
 use crate::wire::STATES_TOPIC;
 use crate::{convert, qos};
+use pose_file::PoseFile;
 use robot::{Pilot, Robot};
 use senses::{PoseSource, Tree};
+
+/// How often the pose is saved, s.
+const SAVING_PERIOD: f64 = 1.0;
 
 /// What the robots of one process share.
 #[derive(Clone)]
@@ -44,7 +50,12 @@ pub fn start(host: &mut Host) -> Result<impl Sized + use<>> {
     };
     let mut robots = Vec::new();
     for node in host.robots()? {
-        let robot = Locked::new(Robot::new(&node, common.clone())?);
+        let file = node.optional::<String>("pose_file", "Keep the pose here, so that a restart resumes from it")?;
+        let file = file.map(|path| PoseFile::open(path.as_ref())).transpose()?;
+        let robot = Locked::new(Robot::new(&node, common.clone(), file.as_ref().and_then(PoseFile::saved))?);
+        if let Some(file) = file {
+            keep_saving(host, &node, file, robot.clone())?;
+        }
         connect(host, &node, &robot)?;
         robots.push(robot);
     }
@@ -111,6 +122,22 @@ fn connect(host: &mut Host, node: &Node, robot: &Locked<Robot>) -> Result<()> {
     let Inputs { host, worker } = inputs;
     let step = |robot: &mut Locked<Robot>| robot.lock().step();
     host.keep(worker.create_timer_repeating(Clock::of(node).every(PERIOD), step)?);
+    host.keep(worker);
+    Ok(())
+}
+
+/// On a worker of its own, so that a slow disk never holds up a step.
+fn keep_saving(host: &mut Host, node: &Node, file: PoseFile, robot: Locked<Robot>) -> Result<()> {
+    let (worker, mut has_failed) = (node.create_worker(file), false);
+    let save = move |file: &mut PoseFile| {
+        let fix = robot.lock().senses.fix();
+        if let Some(Err(error)) = fix.map(|fix| file.save(fix))
+            && !std::mem::replace(&mut has_failed, true)
+        {
+            tracing::error!("cannot write pose_file: {error:#}");
+        }
+    };
+    host.keep(worker.create_timer_repeating(Clock::of(node).every(SAVING_PERIOD), save)?);
     host.keep(worker);
     Ok(())
 }

@@ -20,6 +20,7 @@ use tf2_msgs::msg::TFMessage;
 use super::Common;
 use super::goals::{self, Progress, Request, Server};
 use super::health::Health;
+use super::pose_file::Fix;
 use super::senses::Senses;
 use crate::clock::Clock;
 use crate::convert::{self, MAP_FRAME};
@@ -61,7 +62,7 @@ pub struct Robot {
 }
 
 impl Robot {
-    pub fn new(node: &Node, common: Common) -> Result<Self> {
+    pub fn new(node: &Node, common: Common, saved: Option<Fix>) -> Result<Self> {
         let (name, site) = (host::robot_name(node), &common.site);
         let id = site.wire.id(&name).context("the node's namespace must be its robot's name")?;
         let help = "Follow cmd_vel_in instead of goals: none, twist or twist_stamped";
@@ -75,7 +76,7 @@ impl Robot {
         let takes_goals = pilot == Pilot::None;
         let playback = site.playback.as_ref().filter(|_| takes_goals);
         Ok(Self {
-            senses: Senses::new(node, site.floor.clone(), site.starts[id])?,
+            senses: Senses::new(node, site.floor.clone(), site.starts[id], saved)?,
             pilot,
             id,
             health: Health::new(&name),

@@ -13,6 +13,7 @@ use swarm_scan::{Estimate, Localizer, Lost};
 use swarm_world::{Floor, Pose, Twist};
 use tf2_msgs::msg::TFMessage;
 
+use super::pose_file::Fix;
 use crate::convert::{self, MAP_FRAME};
 use crate::parameters::Parameters;
 use crate::tf::{self, Frames, Placement};
@@ -50,6 +51,8 @@ pub struct Senses {
     pose_error: f64,
     given_mount: Option<Placement>,
     localizer: Localizer,
+    /// From before a restart; used up by the first odometry.
+    saved: Option<Fix>,
     trees: [Frames; 2],
     base: Option<Base>,
     /// The scanner's frame, and its place on the base.
@@ -57,7 +60,7 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(node: &Node, floor: Arc<Floor>, start: Option<Pose>) -> Result<Self> {
+    pub fn new(node: &Node, floor: Arc<Floor>, start: Option<Pose>, saved: Option<Fix>) -> Result<Self> {
         let source = match node.parameter("pose_source", "scan".to_owned(), "scan, tf, topic or odom")?.as_str() {
             "scan" => PoseSource::Scan,
             "tf" => PoseSource::Tf,
@@ -75,10 +78,20 @@ impl Senses {
             None => None,
         };
         let mut localizer = Localizer::new(floor);
-        if let Some(start) = start.filter(|_| source == PoseSource::Scan) {
+        if let Some(start) = start.filter(|_| source == PoseSource::Scan && saved.is_none()) {
             localizer.place(start);
         }
-        Ok(Self { source, pose_error, given_mount, localizer, trees: Default::default(), base: None, scanner: None })
+        let saved = saved.filter(|_| source == PoseSource::Scan);
+        Ok(Self {
+            saved,
+            source,
+            pose_error,
+            given_mount,
+            localizer,
+            trees: Default::default(),
+            base: None,
+            scanner: None,
+        })
     }
 
     pub fn needs_static_transforms(&self) -> bool {
@@ -87,8 +100,12 @@ impl Senses {
 
     pub fn odometry(&mut self, now: f64, message: Odometry) -> Result<Input> {
         let (pose, twist) = (convert::pose(&message.pose.pose), convert::twist(&message.twist.twist));
-        ensure!(pose.is_finite() && twist.is_finite(), "it is not finite");
+        let is_plausible = pose.position.length() < 1e6 && twist.linear.hypot(twist.angular) < 100.0;
+        ensure!(is_plausible && pose.yaw.is_finite(), "a number is out of range");
         self.localizer.odometry(convert::seconds(&message.header.stamp), pose);
+        if let Some(resumed) = self.saved.take().and_then(|saved| saved.resume(pose)) {
+            self.localizer.place(resumed);
+        }
         self.base = Some(Base { arrived: now, header: message.header, frame: message.child_frame_id, pose, twist });
         Ok(Input::Odometry(twist))
     }
@@ -151,6 +168,11 @@ impl Senses {
             }
             _ => (now, Input::Lost),
         }
+    }
+
+    /// What a restart should resume from.
+    pub fn fix(&self) -> Option<Fix> {
+        Some(Fix { on_map: self.estimate().ok()?.pose, by_odometry: self.base.as_ref()?.pose })
     }
 
     /// Why there is no pose to drive by.
