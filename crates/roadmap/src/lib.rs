@@ -166,11 +166,16 @@ impl Roadmap {
     ///
     /// From a point that is too near a wall, they are the moves that come no nearer.
     pub fn links(&self, point: Vec2) -> Vec<Edge> {
-        let radius = self.floor.clearance(point, self.scale.radius + 1e-6) - 1e-6;
+        let here = Vertex { position: point, clearance: self.floor.clearance(point, self.scale.roomy) };
+        let radius = self.scale.radius.min(here.clearance - 1e-6);
         let within = |reach: f64| -> Vec<Edge> {
             (self.index.near(Bounds::around(point, reach)))
                 .map(|&(position, to)| (Segment::new(point, position), to))
-                .filter(|(link, _)| radius > 0.0 && link.length() <= reach && self.floor.is_passable(*link, radius))
+                .filter(|&(link, to)| {
+                    radius > 0.0
+                        && link.length() <= reach
+                        && self.keeps_clear(&here, &self.vertices[to as usize], radius)
+                })
                 .map(|(link, to)| Edge { to, cost: link.length() as f32 })
                 .collect()
         };
@@ -215,17 +220,20 @@ impl Roadmap {
     /// The local planner.
     fn cost_of_move(&self, from: &Vertex, to: &Vertex) -> Option<f64> {
         let Scale { radius, comfortable, longest_edge, .. } = self.scale;
-        let path = Segment::new(from.position, to.position);
-        let length = path.length();
+        let length = from.position.distance(to.position);
         if length > longest_edge {
             return None;
         }
+        let keeps = |clearance: f64| self.keeps_clear(from, to, clearance);
+        if keeps(radius.midpoint(comfortable)) { Some(length) } else { keeps(radius).then_some(1.4 * length) }
+    }
+
+    /// Whether the move between two places stays `clearance` away from every wall.
+    #[inline]
+    fn keeps_clear(&self, from: &Vertex, to: &Vertex, clearance: f64) -> bool {
         // The free discs around the two ends prove most moves, with no look at the walls.
         let least = from.clearance.min(to.clearance);
-        let proven_squared = least * least - length * length / 4.0;
-        let keeps = |clearance: f64| {
-            proven_squared >= clearance * clearance || (least >= clearance && self.floor.is_passable(path, clearance))
-        };
-        if keeps(radius.midpoint(comfortable)) { Some(length) } else { keeps(radius).then_some(1.4 * length) }
+        let is_proven = least * least - from.position.distance_squared(to.position) / 4.0 >= clearance * clearance;
+        is_proven || (least >= clearance && self.floor.is_passable(Segment::new(from.position, to.position), clearance))
     }
 }

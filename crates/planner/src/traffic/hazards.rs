@@ -71,7 +71,7 @@ impl Hazards {
         }
         if !self.sightings.is_empty() {
             for &(seen, _) in self.index.near(Bounds::around(point, reach)) {
-                if seen.distance(point) < nearest.1 {
+                if seen.distance_squared(point) < nearest.1 * nearest.1.max(0.0) {
                     nearest = (Some(Hazard::Obstacle(seen)), seen.distance(point));
                 }
             }
@@ -81,9 +81,7 @@ impl Hazards {
 
     /// The first hazard that comes within `distance` of `path`, leaving out its start.
     pub fn along(&self, path: Segment, distance: f64) -> Option<Hazard> {
-        if self.robots.is_empty() && self.sightings.is_empty() {
-            return None;
-        }
+        self.nearest(path.from.midpoint(path.to), distance + path.length() / 2.0)?;
         path.pieces(0.12).find_map(|piece| Some(self.nearest(piece.to, distance)?.0))
     }
 

@@ -6,6 +6,7 @@ mod dispatch;
 mod draft;
 mod hazards;
 mod plan;
+mod priority;
 mod release;
 mod round;
 mod schedule;

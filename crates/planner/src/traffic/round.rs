@@ -5,13 +5,15 @@ use swarm_roadmap::{path_length, settle};
 use swarm_world::{Floor, Segment, Vec2};
 
 use super::Traffic;
-use super::dispatch::{Setback, dispatch, go};
+use super::dispatch::{Setback, Yielding, go};
 use super::draft::Draft;
 use super::hazards::Hazard;
 use super::plan::{Plan, Size};
+use super::priority::dispatch;
 use super::release::is_open;
 use super::schedule::{Booking, Use};
 use super::search::Target;
+use super::windows::Manners;
 use crate::roadmaps::Roadmaps;
 
 /// How long a robot without a way waits before the next try, unless something changes first, s.
@@ -70,16 +72,31 @@ impl Traffic {
 
     fn plan_in_order(&mut self, now: f64, routes: &[(RobotId, Vec<Vec2>)], roadmaps: &mut Roadmaps) {
         let robots: Vec<RobotId> = routes.iter().map(|route| route.0).collect();
+        let hazard_on = |(robot, route): &(RobotId, Vec<Vec2>)| {
+            let size = self.schedule.plan(*robot).size;
+            let mut legs = route.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
+            Some((*robot, legs.find_map(|leg| self.hazards.along(leg, size.radius + size.margin))?))
+        };
+        let hazards_met: Vec<(RobotId, Hazard)> = routes.iter().filter_map(hazard_on).collect();
+        let hazard_on_route = |robot| hazards_met.iter().find(|met| met.0 == robot).map(|met| met.1);
         let (schedule, hazards, trips) = (&mut self.schedule, &self.hazards, &self.trips);
         let mut draft = Draft { now, schedule, hazards, roadmaps, trips, work: 0, replaced: Vec::new() };
-        let setbacks = dispatch(&mut draft, &robots);
+        // Finding that hazards bar the way is far cheaper with the other robots left out.
+        let (barred, others): (Vec<RobotId>, Vec<RobotId>) = robots.iter().partition(|&&robot| {
+            let (alone, goal) =
+                (Manners { toll: &|_, _| 0.0, notice: None }, trips[robot].destination.unwrap_or_default());
+            hazard_on_route(robot).is_some()
+                && draft.find(robot, Target::Place(goal), alone, &|_| false, usize::MAX).is_none()
+        });
+        let mut setbacks = dispatch(&mut draft, &others);
+        setbacks.extend(barred.into_iter().map(|robot| (robot, Setback::NoWay)));
         tracing::debug!(now, ?robots, work = draft.work, "planned");
         for &(robot, setback) in &setbacks {
             if let (Setback::GoalTaken(_), Some(goal)) = (setback, trips[robot].destination)
                 && !matches!(trips[robot].held_up, Some(Status::GoalTaken(_)))
             {
                 let checkpoint = draft.checkpoint();
-                go(&mut draft, robot, Target::Beside(goal), 5.0, checkpoint);
+                go(&mut draft, robot, Target::Beside(goal), 5.0, Yielding::Aside, checkpoint);
             }
         }
 
@@ -88,23 +105,20 @@ impl Traffic {
         }
         for (robot, setback) in setbacks {
             let plan = self.schedule.plan(robot);
-            let route = routes.iter().find(|route| route.0 == robot).map_or(&[][..], |route| &route.1);
-            let mut legs = route.windows(2).map(|pair| Segment::new(pair[0], pair[1]));
             let trip = &mut self.trips[robot];
             trip.retry_at = now + RETRY_AFTER;
-            let (status, obstruction) =
-                match (setback, legs.find_map(|leg| self.hazards.along(leg, plan.size.radius + plan.size.margin))) {
-                    (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
-                    (_, Some(Hazard::Robot(other))) => {
-                        let bounds = self.hazards.robot(other).map(|space| space.bounds());
-                        (Status::BlockedByRobot(other), bounds.map(|bounds| bounds.min.midpoint(bounds.max)))
-                    }
-                    (_, Some(Hazard::Obstacle(place))) => {
-                        self.hazards.forget_before(now - SECOND_LOOK);
-                        (Status::BlockedByObstacle(place), Some(place))
-                    }
-                    (_, None) => (Status::AwaitingPlanner, Some(plan.rest)),
-                };
+            let (status, obstruction) = match (setback, hazard_on_route(robot)) {
+                (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
+                (_, Some(Hazard::Robot(other))) => {
+                    let bounds = self.hazards.robot(other).map(|space| space.bounds());
+                    (Status::BlockedByRobot(other), bounds.map(|bounds| bounds.min.midpoint(bounds.max)))
+                }
+                (_, Some(Hazard::Obstacle(place))) => {
+                    self.hazards.forget_before(now - SECOND_LOOK);
+                    (Status::BlockedByObstacle(place), Some(place))
+                }
+                (_, None) => (Status::AwaitingPlanner, Some(plan.rest)),
+            };
             trip.held_up = Some(status);
             if let Some(obstruction) = obstruction {
                 trip.suffer_setback(now, plan.rest, obstruction);

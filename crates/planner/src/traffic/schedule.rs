@@ -30,10 +30,13 @@ pub struct Booking {
     /// It ends when the robot reports this waypoint.
     pub waypoint: u32,
     pub kind: Use,
+    /// The robot's radius and margin.
+    reach: f64,
 }
 
 impl Booking {
     /// The distance to a path, which for paths that cross is only small, not zero: steps are short.
+    #[inline]
     pub fn distance(&self, path: &Segment) -> f64 {
         if path.from == path.to {
             return self.path.distance_squared(path.from).sqrt();
@@ -44,15 +47,28 @@ impl Booking {
             path.distance_squared(self.path.from),
             path.distance_squared(self.path.to),
         ];
-        ends.into_iter().fold(f64::INFINITY, f64::min).sqrt()
+        ends.into_iter().fold(f64::INFINITY, |least, end| if end < least { end } else { least }).sqrt()
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layers {
+    All,
+    Rests,
+}
+
+#[derive(Debug, Default)]
+struct Cell {
+    /// The rests come first.
+    bookings: Vec<Booking>,
+    rests: usize,
 }
 
 #[derive(Debug)]
 pub struct Schedule {
     /// `None` for a robot that takes no part: it is retired, or an obstacle.
     plans: Vec<Option<Plan>>,
-    cells: FxHashMap<(i32, i32), Vec<Booking>>,
+    cells: FxHashMap<(i32, i32), Cell>,
     /// The largest radius and margin that any plan has had.
     widest: f64,
     revisions: Vec<u64>,
@@ -92,7 +108,9 @@ impl Schedule {
         if let Some(plan) = &plan {
             self.widest = self.widest.max(plan.size.radius + plan.size.margin);
             for booking in bookings(robot, plan) {
-                self.cells.entry(cell_of(&booking.path)).or_default().push(booking);
+                let cell = self.cells.entry(cell_of(&booking.path)).or_default();
+                cell.bookings.insert(if booking.kind == Use::Rest { 0 } else { cell.bookings.len() }, booking);
+                cell.rests += usize::from(booking.kind == Use::Rest);
             }
         }
         self.plans[robot] = plan;
@@ -132,18 +150,34 @@ impl Schedule {
 
     /// Visits the other robots' bookings that are within the planned distance of `path`, with their distance.
     #[inline]
-    pub fn near(&self, robot: RobotId, size: &Size, path: &Segment, mut visit: impl FnMut(&Booking, &Plan, f64)) {
-        let reach = size.radius + size.margin + self.widest + STEP_LENGTH / 2.0;
-        let bounds = path.bounds().grown(reach);
+    pub fn near(&self, robot: RobotId, size: &Size, path: &Segment, visit: impl FnMut(&Booking, &Plan, f64)) {
+        self.near_in(Layers::All, robot, size, path, visit);
+    }
+
+    /// As [`Schedule::near`], for some kinds of booking.
+    #[inline]
+    pub fn near_in(
+        &self,
+        layers: Layers,
+        robot: RobotId,
+        size: &Size,
+        path: &Segment,
+        mut visit: impl FnMut(&Booking, &Plan, f64),
+    ) {
+        let own_reach = size.radius + size.margin;
+        let bounds = path.bounds().grown(own_reach + self.widest + STEP_LENGTH / 2.0);
         let (min, max) = (cell_at(bounds.min), cell_at(bounds.max));
-        for cell in (min.0..=max.0).flat_map(|x| (min.1..=max.1).map(move |y| (x, y))) {
-            for booking in self.cells.get(&cell).into_iter().flatten() {
-                if booking.robot != robot
-                    && path.distance_squared(booking.path.from.midpoint(booking.path.to)) < reach * reach
-                {
-                    let (other, distance) = (self.plan(booking.robot), booking.distance(path));
-                    if distance < size.planned_distance(&other.size) {
-                        visit(booking, other, distance);
+        let (middle, rough_reach) = (path.from.midpoint(path.to), own_reach + (path.length() + STEP_LENGTH) / 2.0);
+        for x in min.0..max.0 + 1 {
+            for y in min.1..max.1 + 1 {
+                let Some(cell) = self.cells.get(&(x, y)) else { continue };
+                for booking in &cell.bookings[..if layers == Layers::All { cell.bookings.len() } else { cell.rests }] {
+                    let apart = booking.path.from.midpoint(booking.path.to).distance_squared(middle);
+                    if apart < (rough_reach + booking.reach).powi(2) && booking.robot != robot {
+                        let distance = booking.distance(path);
+                        if distance < own_reach + booking.reach {
+                            visit(booking, self.plan(booking.robot), distance);
+                        }
                     }
                 }
             }
@@ -211,8 +245,9 @@ impl Schedule {
     }
 
     fn unbook(&mut self, cell: (i32, i32), is_over: impl Fn(&Booking) -> bool) {
-        if let Some(bookings) = self.cells.get_mut(&cell) {
+        if let Some(Cell { bookings, rests }) = self.cells.get_mut(&cell) {
             bookings.retain(|booking| !is_over(booking));
+            *rests = bookings.partition_point(|booking| booking.kind == Use::Rest);
             if bookings.is_empty() {
                 self.cells.remove(&cell);
             }
@@ -230,6 +265,7 @@ pub fn overruns(resting: &Plan, passing: &Plan, distance: f64) -> bool {
 }
 
 fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
+    let reach = plan.size.radius + plan.size.margin;
     let steps = plan.steps.iter().enumerate().filter(|(_, step)| step.ordered).flat_map(move |(index, step)| {
         let moving = Booking {
             path: step.path,
@@ -238,6 +274,7 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
             robot,
             waypoint: plan.waypoint_after(index),
             kind: Use::Move,
+            reach,
         };
         let since = index.checked_sub(1).map_or(f64::NEG_INFINITY, |previous| plan.steps[previous].arrive);
         let waiting = Booking {
@@ -257,6 +294,7 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
         robot,
         waypoint: u32::MAX,
         kind: Use::Rest,
+        reach,
     }])
 }
 

@@ -159,11 +159,13 @@ impl<'a> Search<'a> {
         if let Some(end) = destination.filter(|_| self.exits.iter().any(|exit| exit.to == vertex)) {
             self.link(index, Segment::new(here, self.nodes[end.start as usize].stop.position), Part::Exit, end);
         }
+        let from_hazards = size.radius + 0.6 * size.margin;
+        let is_near_hazard = self.hazards.nearest(here, from_hazards + self.roadmap.longest_edge()).is_some();
         for edge in self.roadmap.edges(vertex) {
             let onto = self.nodes_at(edge.to);
             if onto.clone().any(|next| !self.nodes[next as usize].closed) {
                 let path = Segment::new(here, self.roadmap.position(edge.to));
-                if self.hazards.along(path, size.radius + 0.6 * size.margin).is_none() {
+                if !is_near_hazard || self.hazards.along(path, from_hazards).is_none() {
                     self.relax(index, Window { toll: 0.0, ..node.window }, onto, path.length(), edge.cost.into());
                 }
             }
@@ -220,7 +222,8 @@ impl<'a> Search<'a> {
         let position = self.roadmap.position(vertex);
         let first = self.nodes.len() as u32;
         self.windows.clear();
-        if !(self.barred)(position) {
+        let size = self.outlook.plan.size;
+        if !(self.barred)(position) && self.hazards.nearest(position, size.radius + 0.6 * size.margin).is_none() {
             self.outlook.windows(Segment::new(position, position), Part::Vertex, &mut self.busy, &mut self.windows);
         }
         for index in 0..self.windows.len() {

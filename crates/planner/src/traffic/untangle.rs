@@ -8,7 +8,7 @@ use swarm_roadmap::{Roadmap, VertexId};
 use swarm_world::Vec2;
 
 use super::draft::{Draft, Way};
-use super::plan::Size;
+use super::plan::{Plan, Size};
 use super::search::{Stop, Target};
 use super::windows::Manners;
 
@@ -69,7 +69,8 @@ struct Untangler<'a, 'b> {
 impl Untangler<'_, '_> {
     fn bring_in_stages(&mut self, robot: RobotId, goal: Vec2, stage: f64) -> Outcome {
         loop {
-            let Some(way) = self.find(robot, Target::Place(goal), Manners { toll: &|_| 3.0, notice: None }, &|_| false)
+            let Some(way) =
+                self.find(robot, Target::Place(goal), Manners { toll: &|_, _| 3.0, notice: None }, &|_| false)
             else {
                 return if self.searches_left == 0 { Outcome::Stuck } else { Outcome::NoWay };
             };
@@ -101,14 +102,16 @@ impl Untangler<'_, '_> {
             |other: RobotId| sender.iter().flat_map(|sender| sender.chain()).any(|claimant| claimant.robot == other);
         // Tolls that vary with the time make each retry take another way.
         let whim = (self.draft.now * 10.0) as usize;
-        let toll = |other: RobotId| if is_claimant(other) { 15.0 } else { 2.0 + ((other + 1) * whim % 7) as f64 / 2.0 };
+        let toll = |other: RobotId, _: &Plan| {
+            if is_claimant(other) { 15.0 } else { 2.0 + ((other + 1) * whim % 7) as f64 / 2.0 }
+        };
         // Clearing the way may move the robot itself, or put someone else in the way.
         for _ in 0..4 {
             let Some(way) = self.find(robot, target, Manners { toll: &toll, notice: None }, barred) else {
                 return Outcome::NoWay;
             };
             if way.in_the_way.is_empty() {
-                let manners = Manners { toll: &|_| f64::INFINITY, notice: Some(0.0) };
+                let manners = Manners { toll: &|_, _| f64::INFINITY, notice: Some(0.0) };
                 let Some(timed) = self.find(robot, Target::Place(way.end()), manners, &|_| false) else { break };
                 self.draft.commit(robot, &timed);
                 return Outcome::Done;

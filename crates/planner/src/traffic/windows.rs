@@ -4,7 +4,7 @@ use swarm_protocol::RobotId;
 use swarm_world::Segment;
 
 use super::plan::{Plan, Size};
-use super::schedule::{Booking, HEADWAY, Schedule, Use, overruns};
+use super::schedule::{Booking, HEADWAY, Layers, Schedule, Use, overruns};
 
 /// Two robots may end this much farther apart than their guards need, and no nearer, m.
 pub const RESTING_GAP: f64 = 0.015;
@@ -22,7 +22,7 @@ pub struct Window {
 #[derive(Clone, Copy)]
 pub struct Manners<'a> {
     /// The toll for passing through a robot's rest; infinite if it is not to be moved.
-    pub toll: &'a dyn Fn(RobotId) -> f64,
+    pub toll: &'a dyn Fn(RobotId, &Plan) -> f64,
     /// How long a resting robot is given to make way, s. `None` plans for when all others have come to rest.
     pub notice: Option<f64>,
 }
@@ -56,7 +56,7 @@ impl Outlook<'_> {
         let (mut toll, mut toll_from) = (0.0, f64::INFINITY);
         self.conflicts(path, part, |booking, other| match (booking.kind, self.manners.notice) {
             (Use::Rest, notice) => {
-                let price = (self.manners.toll)(booking.robot);
+                let price = (self.manners.toll)(booking.robot, other);
                 let from = notice.map_or(f64::NEG_INFINITY, |_| booking.from);
                 let gone = notice.map_or(f64::NEG_INFINITY, |notice| {
                     from.max(self.now) + notice * other.size.radius / other.size.speed
@@ -64,12 +64,17 @@ impl Outlook<'_> {
                 busy.push((from - HEADWAY, if price.is_finite() { gone } else { f64::INFINITY }));
                 (toll, toll_from) = (toll + price, toll_from.min(from));
             }
-            (_, None) => {}
             // What is released cannot be called back, so nothing may be put before it.
             _ if booking.waypoint <= other.reached + other.released as u32 => {
                 busy.push((f64::NEG_INFINITY, booking.until + HEADWAY))
             }
-            _ => busy.push((booking.from - HEADWAY, booking.until + HEADWAY)),
+            // One robot's steps come in order, so most just lengthen the span before.
+            _ => match busy.last_mut() {
+                Some(last) if (last.0..=last.1).contains(&(booking.from - HEADWAY)) => {
+                    last.1 = last.1.max(booking.until + HEADWAY)
+                }
+                _ => busy.push((booking.from - HEADWAY, booking.until + HEADWAY)),
+            },
         });
         busy.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut from = self.now;
@@ -84,7 +89,11 @@ impl Outlook<'_> {
     /// Visits the bookings that the robot cannot share `path` with.
     pub fn conflicts(&self, path: Segment, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
         let size: &Size = &self.plan.size;
-        self.schedule.near(self.robot, size, &path, |booking, other, distance| {
+        let layers = if self.manners.notice.is_some() { Layers::All } else { Layers::Rests };
+        self.schedule.near_in(layers, self.robot, size, &path, |booking, other, distance| {
+            if part == Part::Vertex {
+                return visit(booking, other);
+            }
             let touching = size.radius + other.size.radius + RESTING_GAP;
             let from_end = |end| booking.distance(&Segment::new(end, end));
             // Neighbours that the robot already stands beside, or will, only forbid coming nearer still.
@@ -95,7 +104,6 @@ impl Outlook<'_> {
                 && booking.kind == Use::Rest
                 && distance > (from_end(path.to) - 0.004).max(touching - 0.004);
             let conflicts = match part {
-                Part::Vertex => true,
                 Part::Destination => booking.kind != Use::Rest || distance < touching,
                 _ => distance < size.conflict_distance(&other.size) && !beside_start && !beside_end,
             };
