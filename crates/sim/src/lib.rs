@@ -12,6 +12,8 @@
 
 mod contacts;
 mod crew;
+mod host;
+mod ideal;
 mod mission_summary;
 mod network;
 pub mod output;
@@ -20,10 +22,12 @@ pub mod scenario;
 mod score;
 mod simulation;
 mod view;
+mod wavering;
 mod world;
 
 pub use contacts::{Contact, Touched};
 pub use crew::Crew;
+pub use host::{Host, start};
 pub use mission_summary::MissionSummary;
 pub use network::{Machine, Network};
 pub use scanner::Scanner;

@@ -8,6 +8,7 @@ use swarm_mission::rescue::Outcome;
 use swarm_protocol::{RobotId, Status};
 use swarm_world::Vec2;
 
+use crate::wavering::Wavering;
 use crate::{MissionSummary, Touched, World};
 
 /// How a run went: the content of `summary.json`.
@@ -31,6 +32,10 @@ pub struct Summary {
     pub expected: usize,
     /// The least gap between a robot and anything else, up to 0.5 m.
     pub least_gap: f64,
+    /// Changes of velocity that the next step took back, summed over the run, m/s for each robot.
+    pub oscillation: f64,
+    /// How often two robots that were closing in changed the side to pass on, for each robot.
+    pub dances: f64,
     /// Each first contact.
     pub contacts: Vec<ContactSummary>,
     /// Each robot.
@@ -81,6 +86,7 @@ pub struct Score {
     seed: u64,
     tallies: Vec<Tally>,
     mission: Option<MissionSummary>,
+    wavering: Wavering,
 }
 
 impl Score {
@@ -94,13 +100,15 @@ impl Score {
             status: Status::Idle,
         };
         let mission = MissionSummary::new(world.scenario());
-        let mut score = Self { seed, mission, tallies: (0..world.scenario().robots.len()).map(tally).collect() };
+        let tallies = (0..world.scenario().robots.len()).map(tally).collect();
+        let mut score = Self { seed, mission, tallies, wavering: Wavering::default() };
         score.observe(world);
         score
     }
 
     /// Looks at the world, at each time that the trajectories are sampled.
     pub fn observe(&mut self, world: &World) {
+        self.wavering.observe(world);
         let scenario = world.scenario();
         for (index, (tally, robot)) in self.tallies.iter_mut().zip(&scenario.robots).enumerate() {
             let pose = world.pose(index);
@@ -181,6 +189,8 @@ impl Score {
             arrived: arrivals.len(),
             expected,
             least_gap: world.least_gap(),
+            oscillation: self.wavering.oscillation(),
+            dances: self.wavering.dances(),
             contacts: contacts.collect(),
             robots: robots.collect(),
             mission: self.mission.clone(),

@@ -75,6 +75,15 @@ impl World {
         }
     }
 
+    /// Gives a robot any velocity at once, as no base could, and turns it that way.
+    pub(crate) fn glide(&mut self, robot: RobotId, velocity: Vec2) {
+        let (body, twist) = (&mut self.bodies[robot], Twist { linear: velocity.length(), angular: 0.0 });
+        (body.twist, body.command) = (twist, twist);
+        if twist.linear > 1e-9 {
+            body.pose.yaw = velocity.to_angle();
+        }
+    }
+
     /// Moves everything on by `duration` seconds, each body along one arc.
     pub fn advance(&mut self, duration: f64) {
         let before = self.time();

@@ -1,6 +1,7 @@
 //! The scenario file's keys, and the checks that make a [`Scenario`] of them.
 
 pub(super) mod fleet;
+mod formation;
 pub(super) mod mission;
 mod vehicles;
 
@@ -14,8 +15,10 @@ use swarm_behaviour::Light;
 use swarm_world::yaml::{self, FileError, Fraction, NonNegative, Positive, Real};
 use swarm_world::{Floor, Goal, Grid, Pose, RobotModel, Segment, Vec2};
 
+use self::formation::FormationEntry;
 use super::faults::FaultEntry;
 use super::{ModelEntry, Person, Radio, Robot, Scenario, preset};
+use crate::ideal;
 
 /// The most robots in a scenario.
 pub const MAX_ROBOTS: usize = 5_000;
@@ -41,9 +44,14 @@ struct ScenarioFile {
     model: Option<ModelEntry>,
     #[serde(default)]
     avoidance: Method,
+    #[serde(default)]
     robots: Vec<Spanned<RobotEntry>>,
     #[serde(default)]
+    formations: Vec<Spanned<FormationEntry>>,
+    #[serde(default)]
     people: Vec<Spanned<PersonEntry>>,
+    #[serde(default)]
+    ideal: bool,
     guard: Option<bool>,
     traffic: Option<bool>,
     goal_tolerance: Option<Positive>,
@@ -124,7 +132,7 @@ fn at_line<T, U>(entry: Spanned<T>, check: impl FnOnce(T) -> Result<U, String>) 
 
 impl ScenarioFile {
     fn check(self, path: &Path, load_map: &dyn Fn(&Path, f64) -> Result<Grid, FileError>) -> Result<Scenario, String> {
-        if !(1..=MAX_ROBOTS).contains(&self.robots.len()) {
+        if self.robots.len() > MAX_ROBOTS || self.robots.len() + self.formations.len() == 0 {
             return Err(format!("there are {} robots, but there must be 1 to {MAX_ROBOTS}", self.robots.len()));
         }
         let (mut obstacles, unmapped) = (polygons(self.obstacles)?, polygons(self.unmapped)?);
@@ -158,6 +166,7 @@ impl ScenarioFile {
                 .map(|entry| at_line(entry, PersonEntry::check))
                 .collect::<Result<_, _>>()?,
             avoidance: self.avoidance,
+            ideal: self.ideal,
             guard: self.guard.unwrap_or(true),
             traffic: self.traffic.unwrap_or(true),
             goal_tolerance: self.goal_tolerance.map_or(0.15, |tolerance| tolerance.0),
@@ -180,15 +189,26 @@ impl ScenarioFile {
         for entry in self.robots {
             scenario.robots.push(at_line(entry, |entry| entry.check(&model, &true_floor, &scenario.robots))?);
         }
+        for entry in self.formations {
+            at_line(entry, |formation| {
+                formation.robots(scenario.robots.len())?.into_iter().try_for_each(|robot| {
+                    robot.check(&model, &true_floor, &scenario.robots).map(|robot| scenario.robots.push(robot))
+                })
+            })?;
+        }
         for entry in self.faults {
             scenario.faults.push(at_line(entry, |entry| entry.check(&scenario.robots))?);
         }
+        let has_vehicles = !self.vehicles.is_empty();
         let mut habitat = vehicles::habitat(self.lights)?;
         for entry in self.vehicles {
             at_line(entry, |entry| entry.add_to(&mut habitat, &scenario))?;
         }
         scenario.habitat = Arc::new(habitat);
         scenario.mission = self.mission.map(|entry| entry.check(&scenario, town, path)).transpose()?;
+        if scenario.ideal {
+            ideal::check(&scenario, has_vehicles)?;
+        }
         Ok(scenario)
     }
 }

@@ -3,6 +3,7 @@
 mod faults;
 mod file;
 mod model;
+mod setting;
 mod shipped;
 
 use std::path::Path;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use swarm_agent::{AgentConfig, Method};
 use swarm_behaviour::{Habitat, Vehicle};
-use swarm_protocol::{Member, RobotId};
+use swarm_protocol::{Member, PERIOD, RobotId};
 use swarm_world::yaml::{self, FileError};
 use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
 
@@ -19,6 +20,7 @@ pub use file::fleet::{Base, Fleet, Hokuyo, PoseSource, Wiring};
 pub use file::mission::{Mission, read_policy};
 pub use file::{MAX_ROBOTS, MAX_VERTICES, check_name};
 pub use model::{ModelEntry, preset};
+pub use setting::Setting;
 pub use shipped::shipped_names;
 
 /// A scenario that has passed every check.
@@ -36,6 +38,8 @@ pub struct Scenario {
     pub people: Vec<Person>,
     /// How agents pass each other.
     pub avoidance: Method,
+    /// Whether the robots are the holonomic agents of papers, with no base, sensors, network, guard or traffic.
+    pub ideal: bool,
     /// Off only for study.
     pub guard: bool,
     /// Off only for study.
@@ -99,6 +103,11 @@ impl Person {
         }
         self.path.last().copied().unwrap_or_default()
     }
+
+    /// Their mean velocity over the period from `time`.
+    pub fn velocity(&self, time: f64) -> Vec2 {
+        (self.position(time + PERIOD) - self.position(time)) / PERIOD
+    }
 }
 
 /// The quality of the network.
@@ -117,11 +126,15 @@ pub struct Radio {
 impl Scenario {
     /// Loads a file, or else the shipped scenario of that name.
     pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = file_or_name.as_ref();
+        Self::load_with(file_or_name.as_ref(), &[])
+    }
+
+    /// As [`Scenario::load`], with some keys changed.
+    pub fn load_with(path: &Path, settings: &[Setting]) -> Result<Self, FileError> {
         if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
-            Self::parse(&yaml::read_text(path, yaml::MAX_BYTES)?, path)
+            setting::parse(&yaml::read_text(path, yaml::MAX_BYTES)?, path, &swarm_world::load_map, settings)
         } else {
-            shipped::scenario(path)
+            shipped::scenario(path, settings)
         }
     }
 

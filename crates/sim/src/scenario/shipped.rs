@@ -6,7 +6,7 @@ use include_dir::{Dir, include_dir};
 use swarm_world::parse_moving_ai;
 use swarm_world::yaml::FileError;
 
-use super::{Scenario, file};
+use super::{Scenario, Setting, setting};
 
 static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../config/scenarios");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../config/maps");
@@ -27,11 +27,12 @@ pub(super) fn text(folder: &'static Dir, file: impl AsRef<Path>) -> Option<&'sta
     folder.get_file(file)?.contents_utf8()
 }
 
-pub(super) fn scenario(name: &Path) -> Result<Scenario, FileError> {
+pub(super) fn scenario(name: &Path, settings: &[Setting]) -> Result<Scenario, FileError> {
     let unknown = || format!("no such file, and no such shipped scenario; those are {}", shipped_names().join(", "));
     let scenario = text(&SCENARIOS, name.with_extension("yaml")).ok_or_else(|| FileError::new(name, unknown()))?;
-    file::parse(scenario, name, &|path, cell_size| {
+    let load_map = |path: &Path, cell_size| {
         let map = path.file_name().and_then(|file| text(&MAPS, file)).ok_or_else(|| "no such shipped map".to_owned());
         map.and_then(|map| parse_moving_ai(map, cell_size)).map_err(|cause| FileError::new(path, cause))
-    })
+    };
+    setting::parse(scenario, name, &load_map, settings)
 }
