@@ -1,24 +1,36 @@
 LINT := target/lint/bin
+PAGE := crates/report/page
 
-.PHONY: build demo test test-core test-ros lint
+.PHONY: build demo test test-core test-report test-ros study lint
 
 # The ROS packages, on the sourced ROS 2 or else on a private copy.
 build:
 	@scripts/build
 
 demo: build
-	@scripts/ros swarm up circle
+	@scripts/ros swarm up circle --out target/demo
 
-test: test-core test-ros
+test: test-core test-report test-ros
 
 # Needs no ROS.
 test-core:
 	cargo test --workspace
 
+# The replay page in Chromium, and recordings in Python. Needs npm and chromium.
+test-report: $(PAGE)/node_modules target/readers/bin/pytest
+	cargo build --workspace
+	npm --prefix $(PAGE) test
+	target/readers/bin/pytest crates/report/tests
+
 test-ros: build
 	scripts/ros python -m pytest $(PYTEST_FLAGS)
 
-lint: build $(LINT)/ruff
+# The findings and pictures of docs/studies.md.
+study:
+	cargo build --release --package swarm-nav
+	scripts/study target/release/swarm target/study
+
+lint: build $(LINT)/ruff $(PAGE)/node_modules
 	cargo fmt --all --check
 	scripts/build fmt --check
 	cargo clippy --workspace --all-targets -- --deny warnings
@@ -26,6 +38,14 @@ lint: build $(LINT)/ruff
 	$(LINT)/ruff format --check
 	$(LINT)/ruff check
 	$(LINT)/mypy
+	npm --prefix $(PAGE) run lint
+
+$(PAGE)/node_modules: $(PAGE)/package-lock.json
+	npm --prefix $(PAGE) ci --ignore-scripts --no-audit --no-fund
+
+target/readers/bin/pytest: scripts/requirements/readers.txt
+	python3 -m venv --clear target/readers
+	target/readers/bin/pip install --quiet --no-deps --require-hashes --requirement $<
 
 $(LINT)/ruff: scripts/requirements/lint.txt
 	python3 -m venv --clear target/lint

@@ -17,10 +17,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let file = &self.file;
-        let has_ending = |ending: &str| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
-        if has_ending("pgm") || has_ending("png") {
-            anyhow::bail!("{}: this is a map's image; check the YAML file that names it", file.display());
-        } else if has_ending("map") || has_key(file, "image")? {
+        if is_map(file)? {
             println!("{}: a map of {}", file.display(), describe_grid(&load_map(file, 1.0)?));
         } else if has_key(file, "fleet")? {
             println!("{}: {}", file.display(), describe_fleet(&Fleet::load(file)?));
@@ -29,6 +26,14 @@ impl Check {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+pub fn is_map(file: &Path) -> anyhow::Result<bool> {
+    let has_ending = |ending: &str| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
+    if has_ending("pgm") || has_ending("png") {
+        anyhow::bail!("{}: this is a map's image; give the YAML file that names it", file.display());
+    }
+    Ok(has_ending("map") || has_key(file, "image")?)
 }
 
 fn has_key(file: &Path, key: &str) -> anyhow::Result<bool> {

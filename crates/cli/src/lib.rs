@@ -2,11 +2,18 @@
 
 mod check;
 pub mod live;
+mod picture_file;
+mod plan;
+mod render;
+mod replay;
+mod scan;
 mod sim;
+mod sweep;
+mod variants;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tracing_subscriber::filter::LevelFilter;
 
 /// Simulates, checks and commands a swarm of robots.
@@ -17,6 +24,15 @@ enum Command {
     Check(check::Check),
     #[command(flatten)]
     Live(live::Live),
+    Sweep(sweep::Sweep),
+    Render(render::Render),
+    Plan(plan::Plan),
+    Scan(scan::Scan),
+    Replay(replay::Replay),
+    /// Print the script that makes a shell complete these commands
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command line. The verbs that need a ROS graph go to `run_live`.
@@ -32,6 +48,15 @@ pub fn main(run_live: fn(live::Live) -> anyhow::Result<ExitCode>) -> ExitCode {
         Command::Sim(sim) => sim.run(),
         Command::Check(check) => check.run(),
         Command::Live(live) => run_live(live),
+        Command::Sweep(sweep) => sweep.run(),
+        Command::Render(render) => render.run(),
+        Command::Plan(plan) => plan.run(),
+        Command::Scan(scan) => scan.run(),
+        Command::Replay(replay) => replay.run(),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Command::command(), "swarm", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

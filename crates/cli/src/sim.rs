@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use swarm_sim::output::RunFiles;
-use swarm_sim::{Scenario, Simulation};
+use swarm_report::{Extras, RunFolder};
+use swarm_sim::Scenario;
+use swarm_sim::scenario::Setting;
 
 /// Run a scenario in one process, as fast as it goes
 ///
@@ -14,30 +15,31 @@ pub struct Sim {
     /// One seed always gives one run
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Write summary.json and trajectories.csv into this folder
+    /// Change a key of the scenario, such as avoidance=rvo or robots.r0.goal=[1,2]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = Setting::parse)]
+    set: Vec<Setting>,
+    /// Write summary.json, trajectories.csv and report.html into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Leave out report.html
+    #[arg(long)]
+    no_report: bool,
+    /// Write run.mcap too, for rosbag2 and Foxglove
+    #[arg(long, requires = "out")]
+    record: bool,
 }
 
 impl Sim {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let scenario = Scenario::load(&self.scenario)?;
-        let mut files = self.out.as_deref().map(RunFiles::create).transpose()?;
-        let mut simulation = Simulation::new(&scenario, self.seed);
-        loop {
-            if let Some(files) = &mut files {
-                files.sample(simulation.world())?;
-            }
-            if simulation.is_over() {
-                break;
-            }
-            simulation.step();
-        }
-        let summary = simulation.summary();
-        if let Some(files) = files {
-            files.finish(&summary)?;
-        }
+        let mut host = swarm_sim::start(&Scenario::load_with(&self.scenario, &self.set)?, self.seed);
+        let extras = Extras { page: !self.no_report, recording: self.record };
+        let mut folder = self.out.map(|folder| RunFolder::create(&folder, host.world(), extras)).transpose()?;
+        let summary = host.play(|view| folder.as_mut().map_or(Ok(()), |folder| folder.sample(view)))?;
+        let page = folder.map(|folder| folder.finish(&*host, &summary)).transpose()?;
         println!("{summary}");
+        if let Some(page) = page.flatten() {
+            println!("Replay: {}", page.display());
+        }
         Ok(ExitCode::from(u8::from(!summary.clean)))
     }
 }

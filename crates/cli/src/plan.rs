@@ -1,0 +1,89 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use swarm_picture::map::{self, Trip};
+use swarm_planner::{Planner, PlannerConfig, route_radius};
+use swarm_report::Scenery;
+use swarm_roadmap::path_length;
+use swarm_sim::Scenario;
+use swarm_sim::scenario::preset;
+use swarm_world::{Bounds, Floor, Vec2, load_map};
+
+use crate::check::is_map;
+use crate::picture_file::{PictureFile, Width};
+
+/// Draw a map's roadmap and one route, as an SVG or PNG
+///
+/// Exits 1 when there is no route, and says why.
+#[derive(clap::Args)]
+pub struct Plan {
+    /// A map, or a scenario, whose first robot with a goal then gives the defaults
+    map: PathBuf,
+    /// The start
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    from: Option<Vec2>,
+    /// The goal
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    to: Option<Vec2>,
+    /// Of the robot, in metres [default: a Burger's]
+    #[arg(long, value_parser = length)]
+    radius: Option<f64>,
+    /// Of a MovingAI map, in metres
+    #[arg(long, default_value_t = 1.0, value_parser = length)]
+    cell_size: f64,
+    /// Picks the roadmap's samples
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The picture; its ending picks the format
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    width: Width,
+}
+
+impl Plan {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let file = PictureFile::create(&self.out, &[])?;
+        let scenario = (!is_map(&self.map)?).then(|| Scenario::load(&self.map)).transpose()?;
+        let floor = match &scenario {
+            Some(scenario) => scenario.floor.clone(),
+            None => Arc::new(Floor::new(Some(load_map(&self.map, self.cell_size)?), Vec::new())),
+        };
+        let robot = scenario.iter().flat_map(|scenario| &scenario.robots).find(|robot| !robot.goals.is_empty());
+        let start = self.from.or(robot.map(|robot| robot.start.position)).context("give a start with --from X,Y")?;
+        let goal = self.to.or(robot.map(|robot| robot.goals[0].position)).context("give a goal with --to X,Y")?;
+        let burger = preset("burger").map_err(anyhow::Error::msg)?;
+        let radius = self.radius.unwrap_or(robot.map_or(&burger, |robot| &robot.model).radius);
+
+        let mut planner =
+            Planner::new(PlannerConfig { incarnation: 0, seed: self.seed, traffic: false }, floor.clone(), &[]);
+        let disc = route_radius(radius, scenario.as_ref().map_or(0.0, |scenario| scenario.pose_error));
+        let route = planner.route(disc, start, goal);
+        let roadmap = planner.latest_roadmap().unwrap_or_else(|| planner.roadmap(disc, &[]));
+        let outcome =
+            route.as_ref().map_or_else(ToString::to_string, |route| format!("a route of {:.2} m", path_length(route)));
+        let caption = format!("{} vertices, {} edges, {outcome}", roadmap.vertices().len(), roadmap.segments().count());
+        let area = [start, goal].map(|end| Bounds::around(end, radius)).into_iter().fold(roadmap.area(), Bounds::union);
+        let trip = Trip { ends: [start, goal], route: route.unwrap_or_default(), radius };
+        file.draw(&map::roadmap(
+            &Scenery::new(&floor, &[], Some(&roadmap)),
+            area,
+            &trip,
+            &caption,
+            self.width.pixels(),
+        ))?;
+        println!("{caption}");
+        Ok(ExitCode::from(u8::from(trip.route.is_empty())))
+    }
+}
+
+fn point(text: &str) -> Result<Vec2, &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.abs() <= 1e5);
+    text.split_once(',').and_then(|(x, y)| Some(Vec2::new(number(x)?, number(y)?))).ok_or("a point is X,Y in metres")
+}
+
+fn length(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|length| (0.01..=100.0).contains(length)).ok_or("this must be 0.01 to 100 m")
+}
