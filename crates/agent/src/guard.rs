@@ -2,7 +2,7 @@
 //! `docs/safety.md` gives the argument.
 
 use swarm_protocol::{PERIOD, Space, Waypoint};
-use swarm_world::{Bounds, Floor, Segment, Twist, Vec2};
+use swarm_world::{Bounds, Floor, Pose, RobotModel, Segment, Twist, Vec2};
 
 use crate::Body;
 use crate::follower::point_ahead;
@@ -35,8 +35,8 @@ pub(crate) struct Guard {
     settles_at: Option<f64>,
     /// For how many steps in a row the robot has stood for want of space.
     starved_steps: u32,
-    /// Where the robot's centre may be before it stands, starting with where it is.
-    path: Vec<Vec2>,
+    /// Where the robot may be before it stands, starting with where it is.
+    path: Vec<Pose>,
 }
 
 impl Guard {
@@ -107,7 +107,7 @@ impl Guard {
     ) -> (Space, Space) {
         self.trace(body, command);
         let here = body.pose.position;
-        let around = |space: Space, point: &Vec2| space.hull(&standing_room(body, *point));
+        let around = |space: Space, pose: &Pose| space.hull(&standing_room(body, pose.position));
         let mut wanted = self.path.iter().fold(standing_room(body, here), around);
         if let Some(Course { velocity, to_stop, open }) = course {
             let model = body.model;
@@ -141,17 +141,24 @@ impl Guard {
     /// Fills `path` for a base that keeps `command` for one period, or for as long as it may, and then brakes.
     fn trace(&mut self, body: &Body, command: Twist) {
         self.path.clear();
-        self.path.push(body.pose.position);
+        self.path.push(body.pose);
         // A base that lags is still faster than its command.
         let lagging = body.twist.linear - body.model.max_accel * PERIOD;
         let command = Twist { linear: command.linear.max(lagging), ..command };
-        let turns = command.angular.abs() * command.linear > 0.01;
+        let has_corners = body.model.footprint.is_some();
+        // Between samples this close, the body bulges out by less than the margins.
+        let longest_hop = if has_corners { TRACKING } else { (0.02 * body.model.radius).sqrt() };
+        let turns = command.angular.abs() * command.linear > 0.01 || has_corners;
         for periods in [HELD_PERIODS, 1].into_iter().take(1 + usize::from(turns)) {
             let (mut pose, mut twist) = (body.pose, command);
             let mut period = 0;
-            while twist.linear > 1e-9 {
-                pose = pose.advance(twist, PERIOD);
-                self.path.push(pose.position);
+            while twist.linear > 1e-9 || (has_corners && twist.angular != 0.0) {
+                let swing = if has_corners { twist.angular.abs() * body.model.radius } else { 0.0 };
+                let samples = ((twist.linear + swing) * PERIOD / longest_hop).ceil().max(1.0);
+                for _ in 0..samples as u32 {
+                    pose = pose.advance(twist, PERIOD / samples);
+                    self.path.push(pose);
+                }
                 period += 1;
                 if period >= periods {
                     twist = body.model.approach(twist, Twist::ZERO, PERIOD);
@@ -162,24 +169,24 @@ impl Guard {
 
     /// Each rule lets a robot that is already inside a margin move, as long as it goes no further in.
     fn check(&self, body: &Body, floor: &Floor, sight: &Sight, scan_age: f64) -> Result<(), Refusal> {
-        let (here, path) = (self.path[0], &self.path[1..]);
-        let Some(length) = path.iter().map(|point| point.distance(here)).reduce(f64::max) else { return Ok(()) };
-        let radius = body.model.radius;
-        let keeps_off = |thing: Segment, distance: f64| {
-            let now = thing.distance_squared(here);
-            let least = now.min(distance * distance);
-            now > (distance + length).powi(2) || path.iter().all(|point| thing.distance_squared(*point) >= least)
+        let (model, here, path) = (body.model, body.pose.position, &self.path[1..]);
+        let Some(length) = path.iter().map(|pose| pose.position.distance(here)).reduce(f64::max) else { return Ok(()) };
+        let keeps_off = |thing: &Segment, margin: f64| {
+            thing.distance_squared(here) > (model.radius + margin + length).powi(2) || {
+                let least = model.gap(body.pose, thing).min(margin);
+                path.iter().all(|pose| model.gap(*pose, thing) >= least)
+            }
         };
 
-        let time_to_stand =
-            scan_age + PERIOD * (1 + HELD_PERIODS) as f64 + path[0].distance(here) / PERIOD / body.model.max_accel;
+        let speed = body.twist.linear.max(0.0) + model.max_accel * PERIOD;
+        let time_to_stand = scan_age + PERIOD * (1 + HELD_PERIODS) as f64 + speed / model.max_accel;
         for echo in sight.echoes() {
             let point = Segment::new(echo.position, echo.position);
             let clear = match echo.thing {
-                Thing::Wall | Thing::Robot => keeps_off(point, radius + TRACKING),
-                Thing::Unmapped => keeps_off(point, radius + UNMAPPED_MARGIN),
+                Thing::Wall | Thing::Robot => keeps_off(&point, TRACKING),
+                Thing::Unmapped => keeps_off(&point, UNMAPPED_MARGIN),
                 Thing::Mover => {
-                    echo.position.distance(here) > radius + UNMAPPED_MARGIN + length + MOVER_SPEED * time_to_stand
+                    echo.position.distance(here) > model.radius + UNMAPPED_MARGIN + length + MOVER_SPEED * time_to_stand
                 }
             };
             if !clear {
@@ -187,16 +194,25 @@ impl Guard {
             }
         }
 
-        let from_walls = radius + body.pose_error + TRACKING / 2.0;
-        if !floor.walls_near(Bounds::around(here, from_walls + length)).all(|wall| keeps_off(*wall, from_walls)) {
+        let from_walls = body.pose_error + TRACKING / 2.0;
+        if !floor
+            .walls_near(Bounds::around(here, model.radius + from_walls + length))
+            .all(|wall| keeps_off(wall, from_walls))
+        {
             return Err(Refusal::Wall);
         }
 
         let standing = standing_room(body, here);
         let allowed = self.held.map_or(standing, |held| held.hull(&standing));
-        let inside = path.iter().all(|point| allowed.contains(*point, 1e-9 - room_radius(body)));
+        let inside = path.iter().all(|pose| allowed.contains(pose.position, 1e-9 - room_radius(body)));
         if inside { Ok(()) } else { Err(Refusal::Space) }
     }
+}
+
+/// How far from the body a mover can be and still matter, at top speed.
+pub(crate) fn caution_range(model: &RobotModel) -> f64 {
+    let time_to_stand = PERIOD * (3 + HELD_PERIODS) as f64 + model.max_speed / model.max_accel;
+    (model.max_speed + MOVER_SPEED) * time_to_stand
 }
 
 /// How far from its estimated centre the body can reach.

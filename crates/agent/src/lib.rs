@@ -13,6 +13,7 @@ mod planner_link;
 mod sight;
 mod stall;
 mod steering;
+mod view;
 
 use std::sync::Arc;
 
@@ -169,7 +170,7 @@ impl Agent {
                 (self.estimate, self.lost) = (Some(Stamped((pose, error), now)), false);
             }
             Input::Lost => self.lost = true,
-            Input::Scan { scan, from } if is_place(from) => self.sight.take(now, &scan, from),
+            Input::Scan { scan, from } if is_place(from) => self.sight.take(now, scan, from),
             Input::Peer(state) if state.robot != robot => {
                 if let Some(Stamped((pose, _), _)) = self.estimate {
                     self.peers.hear(now, state, pose.position, fleet_size);
@@ -226,7 +227,7 @@ impl Agent {
 
         let mut obstacles = Vec::new();
         let mut course = None;
-        if aim.leaves_the_spot() {
+        if aim.sweeps_new_floor(&model) || self.command != Twist::ZERO {
             self.sight.interpret(&body, &self.floor, &self.peers, self.link.absent());
             obstacles = self.sight.obstacles_on(self.follower.ahead(self.errands.id()), &body);
         }

@@ -1,22 +1,20 @@
 //! Makes sense of scans: what is wall, what is a robot, what is unmapped, and what moves.
 
 use std::collections::VecDeque;
-use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use swarm_protocol::{Absence, AgentState, Waypoint};
 use swarm_world::{Floor, Pose, Scan, Segment, Vec2};
 
+use crate::guard::caution_range;
 use crate::peers::Peers;
+use crate::view::View;
 use crate::{Body, STALE_AFTER};
 
-/// Beams are pooled into sectors of about this angle, each standing for its nearest reading, rad.
-const SECTOR: f32 = 0.036;
 /// What is farther from the body than this is not looked at, m.
 const RANGE: f64 = 1.8;
 /// A reading this near a mapped wall, beyond the pose error, is that wall, m.
 const WALL_FIT: f64 = 0.05;
-/// Something that stands this far inside space that was seen empty has moved there, m.
-const INTRUSION: f32 = 0.08;
 /// Scans are compared with ones up to this old, s.
 const MEMORY: f64 = 1.0;
 
@@ -34,28 +32,6 @@ pub(crate) struct Echo {
     pub thing: Thing,
 }
 
-/// A scan, pooled into sectors.
-#[derive(Debug)]
-struct View {
-    time: f64,
-    from: Pose,
-    first_angle: f32,
-    sector_angle: f32,
-    /// Each sector's nearest range, and its beam; infinite if it has none.
-    nearest: Vec<(f32, u32)>,
-}
-
-impl View {
-    /// Whether the scanner saw past `point`, at its bearing and on both sides.
-    fn saw_past(&self, point: Vec2) -> bool {
-        let local = self.from.to_local(point).as_vec2();
-        let turned = ((local.to_angle() - self.first_angle) * self.sector_angle.signum()).rem_euclid(TAU);
-        let sector = (turned / self.sector_angle.abs()) as usize;
-        let around = self.nearest.get(sector.wrapping_sub(1)..sector.saturating_add(2));
-        around.is_some_and(|around| around.iter().all(|(range, _)| *range > local.length() + INTRUSION))
-    }
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Sight {
     /// Newest last.
@@ -69,42 +45,21 @@ pub(crate) struct Sight {
 
 impl Sight {
     /// Keeps a scan, unless it is malformed or has no valid reading.
-    pub fn take(&mut self, now: f64, scan: &Scan, from: Pose) {
-        let is_valid = |range: &f32| scan.is_hit(*range) || range.is_infinite() || *range > scan.range_max;
-        let geometry = (scan.angle_min, scan.angle_increment);
-        if scan.ranges.len() > Scan::MAX_BEAMS
-            || !(geometry.0.is_finite() && (1e-5..1.0).contains(&geometry.1.abs()))
-            || !scan.ranges.iter().any(is_valid)
-        {
-            return;
-        }
+    pub fn take(&mut self, now: f64, scan: Arc<Scan>, from: Pose) {
+        let Some(view) = View::new(now, scan, from) else { return };
+        let (scan, geometry) = (&view.scan, (view.scan.angle_min, view.scan.angle_increment));
         if self.directions.0 != geometry || self.directions.1.len() != scan.ranges.len() {
             let directions = (0..scan.ranges.len()).map(|beam| Vec2::from_angle(scan.angle(beam).into()));
             self.directions = (geometry, directions.collect());
-            self.views.clear();
         }
-        let beams = (SECTOR / scan.angle_increment.abs()).round().max(1.0) as usize;
-        let too_near = scan.range_min.max(1e-3);
-        let nearest_of = |(sector, ranges): (usize, &[f32])| {
-            // Positive floats sort as their bits do, so one minimum finds both range and beam.
-            let keys = ranges.iter().zip(0..).map(|(&range, beam): (_, u64)| {
-                let other = if range == f32::NEG_INFINITY { too_near } else { f32::INFINITY };
-                u64::from(if scan.is_hit(range) { range } else { other }.to_bits()) << 32 | beam
-            });
-            let key = keys.fold(u64::MAX, u64::min);
-            (f32::from_bits((key >> 32) as u32), (sector * beams) as u32 + key as u32)
-        };
-        self.views.retain(|view| (0.0..=MEMORY).contains(&(now - view.time)));
-        if self.views.len() == 64 {
+        while self
+            .views
+            .front()
+            .is_some_and(|oldest| self.views.len() >= 64 || !(0.0..=MEMORY).contains(&(now - oldest.time)))
+        {
             self.views.pop_front();
         }
-        self.views.push_back(View {
-            time: now,
-            from,
-            first_angle: scan.angle_min,
-            sector_angle: scan.angle_increment * beams as f32,
-            nearest: scan.ranges.chunks(beams).enumerate().map(nearest_of).collect(),
-        });
+        self.views.push_back(view);
     }
 
     pub fn is_blind(&self, now: f64) -> bool {
@@ -122,11 +77,11 @@ impl Sight {
         let Some(view) = self.views.back() else { return };
         let earlier = [self.views.front(), self.views.iter().rev().find(|older| view.time - older.time > 0.15)];
         let heading = view.from.heading();
-        let reach = (RANGE + body.model.radius).max(5.0 * body.model.max_speed) as f32;
+        let reach = (body.model.radius + RANGE.max(caution_range(body.model))) as f32;
         let fit = body.pose_error + WALL_FIT;
         let mut last_wall: Option<Segment> = None;
-        for &(range, beam) in view.nearest.iter().filter(|(range, _)| *range < reach) {
-            let position = view.from.position + heading.rotate(self.directions.1[beam as usize]) * f64::from(range);
+        for (beam, range) in view.readings(reach) {
+            let position = view.from.position + heading.rotate(self.directions.1[beam]) * f64::from(range);
             last_wall = (last_wall.filter(|wall| wall.distance_squared(position) < fit * fit))
                 .or_else(|| floor.nearest_wall(position, fit));
             let robots =

@@ -28,8 +28,12 @@ pub(crate) enum Aim {
 }
 
 impl Aim {
-    pub fn leaves_the_spot(&self) -> bool {
-        matches!(self, Self::Follow(_) | Self::Pilot(_))
+    pub fn sweeps_new_floor(&self, model: &RobotModel) -> bool {
+        match self {
+            Self::Stand => false,
+            Self::Face(_) | Self::Spin(_) => model.footprint.is_some(),
+            Self::Follow(_) | Self::Pilot(_) => true,
+        }
     }
 }
 

@@ -61,7 +61,7 @@ impl World {
             bodies: bodies.collect(),
             visible: Buckets::new(&[], 1.0, |_| Vec2::ZERO),
             scanner: Scanner::new(seed),
-            contacts: Contacts::new(&floor, scenario.robots.len()),
+            contacts: Contacts::new(&floor, &scenario.robots),
             floor,
         };
         world.advance(0.0);
@@ -111,6 +111,7 @@ impl World {
                 index,
                 from,
                 to: body.pose.position,
+                yaw: body.pose.yaw,
                 radius: robot.model.radius,
             }));
         }
@@ -121,6 +122,7 @@ impl World {
                 index,
                 from: person.position(before),
                 to: person.position(now),
+                yaw: 0.0,
                 radius: person.radius,
             })
             .collect();

@@ -115,12 +115,12 @@ impl Floor {
     }
 }
 
-fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
+pub(crate) fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
     polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&from, &to)| Segment::new(from, to))
 }
 
 /// Counts the edges that a ray along x crosses.
-fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
+pub(crate) fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
     let crosses = |edge: &Segment| {
         (edge.from.y > point.y) != (edge.to.y > point.y) && edge.faces(point) == (edge.to.y > edge.from.y)
     };

@@ -36,6 +36,15 @@ impl Segment {
         self.nearest(point).distance_squared(point)
     }
 
+    /// The least distance between a point of this segment and one of `other`.
+    pub fn distance(&self, other: &Segment) -> f64 {
+        if self.straddles(other) && other.straddles(self) {
+            return 0.0;
+        }
+        let to_ends = |a: &Segment, b: &Segment| a.distance_squared(b.from).min(a.distance_squared(b.to));
+        to_ends(self, other).min(to_ends(other, self)).sqrt()
+    }
+
     /// Whether any two points of this segment and `other` are less than `distance` apart.
     #[inline]
     pub fn is_within(&self, other: &Segment, distance: f64) -> bool {

@@ -13,7 +13,7 @@ use serde_saphyr::Spanned;
 use swarm_agent::Method;
 use swarm_behaviour::Light;
 use swarm_world::yaml::{self, FileError, Fraction, NonNegative, Positive, Real};
-use swarm_world::{Floor, Goal, Grid, Pose, RobotModel, Segment, Vec2};
+use swarm_world::{Bounds, Floor, Goal, Grid, Pose, RobotModel, Segment, Vec2};
 
 use self::formation::FormationEntry;
 use super::faults::FaultEntry;
@@ -219,6 +219,7 @@ impl RobotEntry {
         check_name(&name)?;
         let model = self.model.map_or_else(|| default_model.clone(), |entry| entry.0);
         let start = place(&self.start, "start")?;
+        let start = Pose { position: start.position, yaw: start.yaw.unwrap_or(0.0) };
         let goals = match (self.goal, self.goals) {
             (Some(_), Some(_)) => return Err(format!("{name} has both `goal` and `goals`")),
             (goal, goals) => goal.into_iter().chain(goals.into_iter().flatten()),
@@ -230,14 +231,15 @@ impl RobotEntry {
             Err(format!("two robots are named {name}"))
         } else if !floor.contains(start.position) {
             Err(format!("{name} starts outside the map"))
-        } else if floor.clearance(start.position, 2.0 * model.radius) <= model.radius {
+        } else if !floor.is_free(start.position)
+            || floor.walls_near(Bounds::around(start.position, model.radius)).any(|wall| model.gap(start, wall) <= 0.0)
+        {
             Err(format!("{name} starts in a wall"))
         } else if let Some(other) = earlier.iter().find(overlaps) {
             Err(format!("{name} starts on top of {}", other.name))
         } else if !(-1e9..=1e9).contains(&self.clock_offset) {
             Err("`clock_offset` must be within 1000000000 s".into())
         } else {
-            let start = Pose { position: start.position, yaw: start.yaw.unwrap_or(0.0) };
             Ok(Robot { name, model, start, goals, clock_offset: self.clock_offset })
         }
     }

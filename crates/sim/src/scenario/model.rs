@@ -1,6 +1,7 @@
 //! The `model` key: a preset's name, or the figures written out.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
@@ -9,6 +10,8 @@ use swarm_world::yaml::{self, Positive, Real};
 use swarm_world::{RobotModel, Vec2};
 
 use super::shipped::{self, MODELS};
+
+const MAX_CORNERS: usize = 256;
 
 /// A robot model as a file gives it.
 #[derive(Clone, Debug)]
@@ -34,12 +37,14 @@ struct Figures {
 
 impl Figures {
     fn check(self) -> Result<RobotModel, String> {
-        let radius = match (self.radius, self.footprint) {
+        let footprint: Option<Arc<[Vec2]>> =
+            self.footprint.map(|corners| corners.iter().map(|[x, y]| Vec2::new(x.0, y.0)).collect());
+        let radius = match (self.radius, &footprint) {
             (Some(radius), None) => radius.0,
-            (None, Some(corners)) if corners.len() >= 3 => {
-                corners.iter().map(|[x, y]| Vec2::new(x.0, y.0).length()).fold(0.0, f64::max)
+            (None, Some(corners)) if (3..=MAX_CORNERS).contains(&corners.len()) => {
+                corners.iter().map(|corner| corner.length()).fold(0.0, f64::max)
             }
-            _ => return Err("a model needs either `radius` or a `footprint` of three or more points".into()),
+            _ => return Err(format!("a model needs either `radius` or a `footprint` of 3 to {MAX_CORNERS} points")),
         };
         let within = |key: &str, value: f64, least: f64, most: f64| {
             (least..=most)
@@ -49,6 +54,7 @@ impl Figures {
         };
         Ok(RobotModel {
             radius: within("radius", radius, 0.01, 5.0)?,
+            footprint,
             max_speed: within("max_speed", self.max_speed.0, 0.01, 10.0)?,
             max_turn_rate: within("max_turn_rate", self.max_turn_rate.0, 0.05, 30.0)?,
             max_accel: within("max_accel", self.max_accel.0, 0.05, 1000.0)?,
