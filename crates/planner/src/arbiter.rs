@@ -3,14 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use swarm_protocol::{Absence, AgentState, RobotId, Space};
+use swarm_protocol::{Absence, AgentState, PERIOD, RobotId, Space};
 use swarm_world::Buckets;
 
 use crate::RetireError;
 use crate::roll_call::{Answer, account_for_missing};
 
-/// A robot that has been unheard for this much longer than another is listed as absent, s.
+/// A robot that has been unheard for this long is not coming back at once, s.
 const SILENCE: f64 = 3.0;
+/// A robot is listed as absent sooner if this many of its usual gaps have passed. The sooner it is, the shorter the
+/// time in which a restart of the planner would lose track of it.
+const MISSED_REPORTS: f64 = 10.0;
 /// A request older than this is not answered, so that a silent robot's space does not grow, s.
 const REQUEST_LIFE: f64 = 0.75;
 /// Beyond this many unacknowledged grants, the oldest are merged.
@@ -32,6 +35,8 @@ struct Account {
     standing: Standing,
     report: Option<Arc<AgentState>>,
     heard_at: f64,
+    /// The usual time from one report to the next.
+    usual_gap: f64,
     /// When any message of its was last seen, even one meant for another planner.
     seen_at: Option<f64>,
     /// Grants that the robot may still take, with their sequence numbers.
@@ -43,6 +48,20 @@ struct Account {
 impl Account {
     fn acknowledged(&self) -> u64 {
         self.report.as_ref().and_then(|report| report.receipt).map_or(0, |receipt| receipt.sequence)
+    }
+
+    fn is_silent(&self, now: f64) -> bool {
+        now - self.heard_at > SILENCE.min(MISSED_REPORTS * self.usual_gap)
+    }
+
+    fn record(&mut self, sequence: u64, grant: Space) {
+        if self.grants.len() == MOST_GRANTS
+            && let Some((_, oldest)) = self.grants.pop_front()
+        {
+            self.grants[0].1 = self.grants[0].1.hull(&oldest);
+        }
+        self.grants.push_back((sequence, grant));
+        self.space = self.space.map(|space| space.hull(&grant));
     }
 
     fn has_dropped(&self, robot: RobotId, since: u64) -> bool {
@@ -86,6 +105,10 @@ impl Arbiter {
         }
         account.grants.retain(|(granted_in, _)| *granted_in > receipt.sequence);
         account.space = Some(account.grants.iter().fold(state.held, |space, (_, grant)| space.hull(grant)));
+        account.usual_gap = match account.report {
+            Some(_) => account.usual_gap + 0.2 * ((now - account.heard_at).clamp(PERIOD, 1.0) - account.usual_gap),
+            None => 2.0 * PERIOD,
+        };
         (account.report, account.heard_at) = (Some(state), now);
         if account.standing == Standing::Absent {
             account.standing = Standing::Returning(sequence + 1);
@@ -124,7 +147,7 @@ impl Arbiter {
         // Measured against the other robots, so that the planner's own outage leaves witnesses.
         let present = self.accounts.iter().filter(|account| account.standing == Standing::Present);
         let latest = present.map(|account| account.heard_at).fold(f64::NEG_INFINITY, f64::max);
-        for account in self.accounts.iter_mut().filter(|account| account.heard_at < latest - SILENCE) {
+        for account in self.accounts.iter_mut().filter(|account| account.is_silent(latest)) {
             account.standing = Standing::Absent;
         }
         let absent: Vec<Absence> = (self.accounts.iter().enumerate())
@@ -207,22 +230,10 @@ impl Arbiter {
         self.accounts.get(robot)?.space
     }
 
-    /// How long a robot has been unheard; `None` if it is not granted space.
-    pub fn silence(&self, now: f64, robot: RobotId) -> Option<f64> {
-        let account = &self.accounts[robot];
-        (account.standing == Standing::Present).then_some(now - account.heard_at)
-    }
-}
-
-impl Account {
-    fn record(&mut self, sequence: u64, grant: Space) {
-        if self.grants.len() == MOST_GRANTS
-            && let Some((_, oldest)) = self.grants.pop_front()
-        {
-            self.grants[0].1 = self.grants[0].1.hull(&oldest);
-        }
-        self.grants.push_back((sequence, grant));
-        self.space = self.space.map(|space| space.hull(&grant));
+    /// A robot's newest report, unless it has long been silent.
+    pub fn live_report(&self, now: f64, robot: RobotId) -> Option<&AgentState> {
+        self.report(robot)
+            .filter(|_| now - self.accounts[robot].heard_at < SILENCE && self.accounts[robot].space.is_some())
     }
 }
 

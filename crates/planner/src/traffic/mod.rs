@@ -61,8 +61,7 @@ impl Traffic {
             |report: &AgentState| report.receipt.map_or(0, |receipt| sequence - receipt.sequence) as f64 * PERIOD;
         self.hazards.forget_before(now - OBSTACLE_MEMORY);
         for robot in 0..self.trips.len() {
-            let silence = arbiter.silence(now, robot);
-            match arbiter.report(robot).filter(|report| silence.is_some() && !report.status.ignores_routes()) {
+            match arbiter.live_report(now, robot).filter(|report| !report.status.ignores_routes()) {
                 Some(report) => self.follow(now, report, round_trip(report), arbiter),
                 None => self.treat_as_obstacle(now, robot, arbiter),
             }
