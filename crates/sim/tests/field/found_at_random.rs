@@ -1,0 +1,31 @@
+//! Failures that random runs found, each cut down to what mattered.
+
+use super::*;
+
+#[test]
+fn a_robot_calls_at_a_place_where_another_stays() {
+    let robots = "robots:\n  - {name: stays, start: [0.5, 0], goal: [0, 0]}\n  - {name: calls, start: [-2, 0], goals: [[0, 0], [2, 1]]}\n";
+    assert_clean(&run(&scenario(&[robots])));
+}
+
+#[test]
+fn an_obstacle_inside_a_robots_own_long_claim_is_routed_round() {
+    let pillar = format!("unmapped:\n{}", rectangle(0.6, -0.5, 1.4, 0.5));
+    let rest = "model: kobuki\nnetwork: {delay: 1.6, loss: 0.3}\n";
+    assert_clean(&run(&scenario(&[&trips([([0.0, 0.0], [3.0, 0.0])]), &pillar, rest])));
+}
+
+#[test]
+fn a_robot_crosses_rooms_too_full_to_clear_at_once() {
+    let places = (0..18).map(|robot| {
+        [(0.55 + 0.95 * f64::from(robot / 6)) * f64::from(robot % 2 * 2 - 1), 1.15 * f64::from(robot / 2 % 3 - 1)]
+    });
+    let robots = trips(places.enumerate().map(|(robot, place)| (place, if robot == 16 { [3.0, 0.6] } else { place })));
+    let walls = [
+        rectangle(-3.5, 1.6, 3.5, 1.7),
+        rectangle(-3.5, -1.7, 3.5, -1.6),
+        rectangle(-3.6, -1.7, -3.5, 1.7),
+        rectangle(3.5, -1.7, 3.6, 1.7),
+    ];
+    assert_clean(&run(&scenario(&["model: waffle\nobstacles:\n", &walls.concat(), &robots])));
+}
