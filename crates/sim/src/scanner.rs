@@ -41,6 +41,11 @@ impl Scanner {
 
     /// What a scanner at `from` sees of `floor` and of `discs`, each a centre and a radius. `draw` picks the noise.
     pub fn scan(&self, floor: &Floor, discs: impl IntoIterator<Item = (Vec2, f64)>, from: Pose, draw: u64) -> Scan {
+        self.finish(self.walls(floor, from), discs, from, draw)
+    }
+
+    /// The exact ranges to the walls alone, which stay the same while a robot stands.
+    pub(crate) fn walls(&self, floor: &Floor, from: Pose) -> Scan {
         let mut scan = self.blank.clone();
         let to_scanner = Vec2::from_angle(-from.yaw);
         let local = |point: Vec2| to_scanner.rotate(point - from.position).as_vec2();
@@ -58,8 +63,20 @@ impl Scanner {
                 }
             },
         );
+        scan
+    }
+
+    /// Adds discs and noise to a scan of the walls.
+    pub(crate) fn finish(
+        &self,
+        mut scan: Scan,
+        discs: impl IntoIterator<Item = (Vec2, f64)>,
+        from: Pose,
+        draw: u64,
+    ) -> Scan {
+        let to_scanner = Vec2::from_angle(-from.yaw);
         for (centre, radius) in discs {
-            let (centre, radius) = (local(centre), radius as f32);
+            let (centre, radius) = (to_scanner.rotate(centre - from.position).as_vec2(), radius as f32);
             let beyond = centre.length_squared() - radius * radius;
             if beyond <= 0.0 {
                 scan.ranges.fill(0.0);

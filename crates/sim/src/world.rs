@@ -1,7 +1,7 @@
 //! The truth: where bodies are, and what their sensors read.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use swarm_protocol::RobotId;
 use swarm_world::{Bounds, Buckets, Floor, Pose, Scan, Twist, Vec2};
@@ -37,6 +37,8 @@ pub struct World {
     /// The robots that show in scans.
     visible: Buckets<Sweep>,
     scanner: Scanner,
+    /// For each robot, its scan of the walls since it last moved.
+    wall_scans: Vec<OnceLock<Scan>>,
     contacts: Contacts,
 }
 
@@ -61,6 +63,7 @@ impl World {
             bodies: bodies.collect(),
             visible: Buckets::new(&[], 1.0, |_| Vec2::ZERO),
             scanner: Scanner::new(seed),
+            wall_scans: vec![OnceLock::new(); scenario.robots.len()],
             contacts: Contacts::new(&floor, &scenario.robots),
             floor,
         };
@@ -106,6 +109,7 @@ impl World {
             body.twist = if can_move { robot.model.approach(body.twist, body.command, duration) } else { Twist::ZERO };
             if body.twist != Twist::ZERO {
                 body.pose = body.pose.advance(body.twist, duration);
+                self.wall_scans[index].take();
             }
             sweeps.extend(body.is_on_floor.then_some(Sweep {
                 index,
@@ -174,7 +178,13 @@ impl World {
             .filter(|other| other.index != robot)
             .map(|other| (other.to, other.radius));
         let people = self.scenario.people.iter().map(|person| (person.position(time), person.radius));
-        self.scanner.scan(&self.floor, robots.chain(people), from, mix(&[self.seed, robot as u64, self.microseconds]))
+        let scan_walls = || self.scanner.walls(&self.floor, from);
+        let walls = if self.twist(robot) == Twist::ZERO {
+            self.wall_scans[robot].get_or_init(scan_walls).clone()
+        } else {
+            scan_walls()
+        };
+        self.scanner.finish(walls, robots.chain(people), from, mix(&[self.seed, robot as u64, self.microseconds]))
     }
 
     /// Each first contact so far.
