@@ -56,7 +56,8 @@ impl Follower {
     /// Ticks off the waypoints that are behind the robot. `None` once it has reached the last.
     pub fn lead(&mut self, errand: Option<u64>, body: &Body, precision: f64, floor: &Floor) -> Option<Lead> {
         let position = body.pose.position;
-        while has_passed_next(self.ahead(errand), position, precision.min(STOP_PRECISION)) {
+        let stray = 0.3 + body.model.radius + 0.5 * body.model.max_speed;
+        while has_passed_next(self.ahead(errand), position, precision.min(STOP_PRECISION), stray) {
             self.progress.waypoint += 1;
         }
         let route = self.ahead(errand);
@@ -85,7 +86,8 @@ fn must_stop_at(route: &[Waypoint], index: usize) -> bool {
     index + 1 == route.len() || direction_into(route, index).dot(direction_into(route, index + 1)) < SHARP
 }
 
-fn has_passed_next(route: &[Waypoint], position: Vec2, precision: f64) -> bool {
+/// Where it must keep to the route, a robot passes no waypoint that is farther off than `stray`.
+fn has_passed_next(route: &[Waypoint], position: Vec2, precision: f64, stray: f64) -> bool {
     let Some(next) = route.get(1) else { return false };
     let offset = position - next.position;
     if route.len() == 2 {
@@ -93,7 +95,7 @@ fn has_passed_next(route: &[Waypoint], position: Vec2, precision: f64) -> bool {
     } else if must_stop_at(route, 1) {
         offset.length() < 2.0 * STOP_PRECISION
     } else {
-        offset.dot(direction_into(route, 1) + direction_into(route, 2)) >= 0.0 && (next.open || offset.length() < 0.4)
+        offset.dot(direction_into(route, 1) + direction_into(route, 2)) >= 0.0 && (next.open || offset.length() < stray)
     }
 }
 

@@ -62,6 +62,12 @@ pub fn dispatch(draft: &mut Draft, robots: &[RobotId]) -> Vec<(RobotId, Setback)
         }
     }
     let (plans, setbacks): (Vec<_>, Vec<_>) = best;
+    // Plans that only pass the trouble on to other robots would have them go round in circles.
+    let is_gain = best_score.0 == 0 || setbacks.len() < robots.len();
+    if !is_gain {
+        let own = |robot: &RobotId| setbacks.iter().find(|setback| setback.0 == *robot).copied();
+        return robots.iter().map(|robot| own(robot).unwrap_or((*robot, Setback::NoWay))).collect();
+    }
     for (robot, plan) in plans {
         draft.set(robot, plan);
     }

@@ -100,8 +100,7 @@ impl Untangler<'_, '_> {
     ) -> Outcome {
         let is_claimant =
             |other: RobotId| sender.iter().flat_map(|sender| sender.chain()).any(|claimant| claimant.robot == other);
-        // Tolls that vary with the time make each retry take another way.
-        let whim = (self.draft.now * 10.0) as usize;
+        let whim = self.whim();
         let toll = |other: RobotId, _: &Plan| {
             if is_claimant(other) { 15.0 } else { 2.0 + ((other + 1) * whim % 7) as f64 / 2.0 }
         };
@@ -139,7 +138,14 @@ impl Untangler<'_, '_> {
         // Once the sender has arrived, it must not stand between this robot and where this robot is bound.
         let barred = |point: Vec2| is_pushed_back && is_senders_end(point);
         let goal = self.draft.trips[robot].destination.filter(|_| sender.sender.is_none());
-        let goal_side = goal.map(|goal| reachable(&roadmap, goal, is_senders_end));
+        let goal_side = goal.map(|goal| {
+            reachable(&roadmap, goal, |point| {
+                is_senders_end(point) || self.draft.hazards.nearest(point, size.radius + size.margin).is_some()
+            })
+        });
+        // A robot that is sent away again and again may be in a cycle, which another refuge can break.
+        let times_moved = self.draft.replaced.iter().filter(|(moved, _)| *moved == robot).count();
+        let (unrest, whim) = (4.0 * times_moved.saturating_sub(1) as f64, self.whim());
 
         for goal_side in [goal_side.as_ref(), None].into_iter().take(1 + usize::from(goal_side.is_some())) {
             for least_retreat in LEAST_RETREATS {
@@ -151,7 +157,10 @@ impl Untangler<'_, '_> {
                         && !ways.any(|claimant| {
                             claimant.way.is_within(place.position, size.planned_distance(&claimant.size))
                         }))
-                    .then(|| 8.0 * (1.0 - place.clearance / roadmap.roomy()))
+                    .then(|| {
+                        8.0 * (1.0 - place.clearance / roadmap.roomy())
+                            + unrest * (1.0 + (place.position.dot(Vec2::from_angle(whim as f64)) + whim as f64).sin())
+                    })
                 };
                 let checkpoint = self.draft.checkpoint();
                 let outcome = self.bring(robot, Target::Refuge(&cost_of_refuge), &barred, Some(sender));
@@ -165,6 +174,11 @@ impl Untangler<'_, '_> {
             }
         }
         false
+    }
+
+    /// A number that differs from one try to the next, so that each takes another way.
+    fn whim(&self) -> usize {
+        ((self.draft.now * 10.0) as usize + self.draft.work) % 1009
     }
 
     fn find(&mut self, robot: RobotId, target: Target, manners: Manners, barred: &dyn Fn(Vec2) -> bool) -> Option<Way> {

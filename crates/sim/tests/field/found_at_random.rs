@@ -29,3 +29,15 @@ fn a_robot_crosses_rooms_too_full_to_clear_at_once() {
     ];
     assert_clean(&run(&scenario(&["model: waffle\nobstacles:\n", &walls.concat(), &robots])));
 }
+
+#[test]
+fn robots_that_cannot_change_order_on_a_ring_give_up_rather_than_circle() {
+    let walls = [(-1.3, 1.2, 1.3, 1.3), (-1.3, -1.3, 1.3, -1.2), (-1.3, -1.3, -1.2, 1.3), (1.2, -1.3, 1.3, 1.3)];
+    let walls = walls.map(|(left, bottom, right, top)| rectangle(left, bottom, right, top)).concat();
+    let post = format!("unmapped:\n{}", rectangle(-0.1, -0.1, 0.1, 0.1));
+    let robots = trips([([-0.8, -0.8], [0.3, 0.7]), ([-0.05, 0.6], [-0.8, 0.0]), ([0.15, -0.75], [0.87, 0.0])]);
+    let model = "model: {radius: 0.27, max_speed: 0.66, max_turn_rate: 1.2, max_accel: 0.75, max_turn_accel: 6}\n";
+    let summary =
+        run(&scenario(&["obstacles:\n", &walls, &post, &robots, model, "pose_error: 0.01\ntime_limit: 900\n"]));
+    assert!(summary.contacts.is_empty() && summary.duration < 900.0, "{summary}");
+}

@@ -35,6 +35,8 @@ pub fn generate(random: &mut Pcg64Mcg, widest: f64, area: f64) -> FloorPlan {
                 (1..across.len() - 1).contains(&column) && (1..up.len() - 1).contains(&row),
             );
             match (column % 2 == 1, row % 2 == 1) {
+                // One room stays empty, so that there is somewhere to pass.
+                (true, true) if (column, row) == (1, 1) => {}
                 (true, true) => plan.furnish(random, x, y, widest),
                 (false, true) if is_inner => plan
                     .solids
