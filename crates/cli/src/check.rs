@@ -36,6 +36,11 @@ pub fn is_map(file: &Path) -> anyhow::Result<bool> {
     Ok(has_ending("map") || has_key(file, "image")?)
 }
 
+/// A scenario, or a fleet as a scenario of idle robots.
+pub fn load_scenario_or_fleet(file: &Path) -> anyhow::Result<Scenario> {
+    Ok(if has_key(file, "fleet")? { Fleet::load(file)?.scenario } else { Scenario::load(file)? })
+}
+
 fn has_key(file: &Path, key: &str) -> anyhow::Result<bool> {
     Ok(file.is_file() && yaml::read::<BTreeMap<String, IgnoredAny>>(file)?.contains_key(key))
 }

@@ -13,6 +13,7 @@ mod variants;
 
 use std::process::ExitCode;
 
+pub use check::load_scenario_or_fleet;
 use clap::{CommandFactory, Parser};
 use tracing_subscriber::filter::LevelFilter;
 

@@ -12,16 +12,52 @@ pub enum Live {
     ///
     /// Exits 0 when every live robot arrived and nothing touched, 1 when not, 2 on bad input.
     Up(Up),
+    /// Run one real robot's nodes, as robot.launch.py does
+    Robot {
+        /// Which fleet.
+        #[command(flatten)]
+        start: Start,
+        /// This robot's name in the fleet file
+        name: String,
+    },
+    /// Run the station's nodes of a real fleet, as station.launch.py does
+    Station(Start),
+    /// Stop every robot, until `swarm resume`
+    ///
+    /// Exits 0 when every robot has confirmed, 1 when not.
+    Stop,
+    /// Let a stopped fleet drive on
+    Resume,
+    /// Look at the running nodes, and name what is wrong
+    ///
+    /// Exits 0 when nothing is, 1 when something is.
+    Doctor {
+        /// A fleet file whose robots should all be there
+        fleet: Option<PathBuf>,
+        /// How long to listen
+        #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(2..=600))]
+        seconds: u32,
+    },
     /// Free the space of a robot that was taken off the floor
     Retire {
         /// The robot's name
         name: String,
     },
-    /// Print an RViz configuration that shows a scenario's robots
+    /// Print an RViz configuration that shows the robots of a scenario or fleet
     Rviz {
-        /// A scenario file, or the name of a shipped one
+        /// A scenario or fleet file, or the name of a shipped scenario
         scenario: PathBuf,
     },
+}
+
+/// How to start a real fleet's nodes on one machine.
+#[derive(clap::Args)]
+pub struct Start {
+    /// The fleet file
+    pub fleet: PathBuf,
+    /// Print the processes as JSON, and start none
+    #[arg(long)]
+    pub list: bool,
 }
 
 /// How to run a scenario as ROS 2 nodes.
@@ -41,6 +77,9 @@ pub struct Up {
     /// Run on a simulated /clock that goes so many times as fast as the real one
     #[arg(long, value_name = "FACTOR")]
     pub speed: Option<f64>,
+    /// Pass each robot's scans through an emulated URG-04LX and the real driver
+    #[arg(long, conflicts_with = "speed")]
+    pub urg_driver: bool,
     /// Let other machines see the simulation. It will then drive any real robot of the same name and ROS domain
     #[arg(long)]
     pub on_network: bool,

@@ -78,7 +78,7 @@ impl Status {
             Self::Blind => "blind: no fresh scan with a valid reading".into(),
             Self::Lost => "lost: no fresh pose that it can trust".into(),
             Self::Piloted => "follows velocity commands".into(),
-            Self::Stopped => "stopped by an operator".into(),
+            Self::Stopped => "stopped by an operator, or cut off from the station".into(),
             Self::Failed(failure) => failure.to_string(),
         }
     }

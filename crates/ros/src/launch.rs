@@ -1,7 +1,9 @@
 //! Node lists, which the launch files and [`crate::supervisor`] start alike.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 /// The processes of one machine. `launch/node_list.py` reads this as JSON.
@@ -51,4 +53,10 @@ impl Program {
     pub fn essential(self) -> Self {
         Self { respawn: false, ..self }
     }
+}
+
+/// `path` as a parameter that means the same in any working folder.
+pub fn absolute(path: &Path) -> Result<String> {
+    let absolute = std::path::absolute(path)?;
+    absolute.to_str().map(String::from).with_context(|| format!("{}: ROS takes only UTF-8 paths", path.display()))
 }

@@ -14,7 +14,7 @@ use visualization_msgs::msg::{Marker, MarkerArray};
 
 use crate::host::{self, Host};
 use crate::parameters::Parameters;
-use crate::tf::{self, Frames};
+use crate::tf::{self, Frames, Placement};
 use crate::{convert, qos};
 
 const MAX_LABELS: i64 = 20;
@@ -54,6 +54,7 @@ struct Visualizer {
     labels: usize,
     warning_time: f64,
     prefix_frames: bool,
+    given_mount: Option<Placement>,
     mesh: Mesh,
     frames: Frames,
     base_frame: String,
@@ -89,6 +90,7 @@ impl Visualizer {
                 false,
                 "Put the robot's name before a frame that lacks one",
             )?,
+            given_mount: tf::given_mount(node)?,
             mesh: Mesh::default(),
             frames: Frames::default(),
             base_frame: String::new(),
@@ -116,7 +118,7 @@ impl Visualizer {
 
     /// Always the same keys, so that what is gone is deleted.
     fn markers_of(&mut self, mut header: Header, scan: &Scan) -> Vec<Marker> {
-        let placement = self.frames.lookup(&self.base_frame, &header.frame_id);
+        let placement = self.given_mount.or_else(|| self.frames.lookup(&self.base_frame, &header.frame_id));
         if self.prefix_frames {
             header.frame_id = tf::shared_frame(&self.robot, &header.frame_id);
         }

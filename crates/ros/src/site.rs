@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use swarm_agent::{AgentConfig, Method};
 use swarm_protocol::RobotId;
 use swarm_sim::Scenario;
+use swarm_sim::scenario::Fleet;
 use swarm_world::{Floor, Pose, Vec2};
 
 use crate::host::{self, Host};
@@ -34,7 +35,10 @@ pub struct Site {
 impl Site {
     /// Reads the file that the node's parameters name.
     pub fn load(host: &mut Host) -> Result<Arc<Self>> {
-        let (scenario, seed) = (scenario(host)?, seed(host)?);
+        let fleet = host.node.optional::<String>("fleet", "A fleet file, for real robots")?;
+        let scenario =
+            fleet.as_ref().map_or_else(|| scenario(host), |file| Ok(Fleet::load(file.as_ref())?.scenario))?;
+        let seed = seed(host)?;
         Ok(Arc::new(Self {
             wire: Wire::new(scenario.roster()),
             floor: scenario.floor.clone(),
@@ -42,7 +46,7 @@ impl Site {
             avoidance: scenario.avoidance,
             goal_tolerance: scenario.goal_tolerance,
             seed,
-            playback: Some(Playback::new(host, scenario, seed)?),
+            playback: fleet.is_none().then(|| Playback::new(host, scenario, seed)).transpose()?,
         }))
     }
 
@@ -73,7 +77,7 @@ impl Site {
 /// The scenario that the parameter `scenario` names.
 pub fn scenario(host: &Host) -> Result<Scenario> {
     let name = host.node.optional::<String>("scenario", "A scenario file, or the name of a shipped one")?;
-    Ok(Scenario::load(name.context("set the parameter scenario")?)?)
+    Ok(Scenario::load(name.context("set the parameter scenario, or fleet for a real robot's nodes")?)?)
 }
 
 /// The parameter `seed`.

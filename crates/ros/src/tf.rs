@@ -4,13 +4,16 @@
 
 use std::collections::HashMap;
 
+use anyhow::{Result, bail};
 use geometry_msgs::msg::{Transform, TransformStamped, Vector3};
 use glam::{DAffine3, DVec3};
+use rclrs::Node;
 use std_msgs::msg::Header;
 use swarm_world::Pose;
 use tf2_msgs::msg::TFMessage;
 
 use crate::convert;
+use crate::parameters::Parameters;
 
 const MAX_FRAMES: usize = 10_000;
 const MAX_DEPTH: usize = 100;
@@ -42,6 +45,16 @@ pub struct Placement {
     pub height: f64,
     /// Whether its z axis points down, so that its angles run clockwise.
     pub is_upside_down: bool,
+}
+
+/// The parameter `scanner_mount`, if it is given.
+pub fn given_mount(node: &Node) -> Result<Option<Placement>> {
+    let mount = node.optional::<Vec<f64>>("scanner_mount", "x, y and yaw of the scanner on the base; else by tf")?;
+    match mount.as_deref() {
+        Some(&[x, y, yaw]) => Ok(Some(Placement { pose: Pose::new(x, y, yaw), height: 0.0, is_upside_down: false })),
+        Some(other) => bail!("parameter scanner_mount must be [x, y, yaw], not {other:?}"),
+        None => Ok(None),
+    }
 }
 
 /// The newest transform to each frame from its parent.

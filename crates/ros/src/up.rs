@@ -1,21 +1,22 @@
 //! `swarm up`, and the node list of a simulation.
 
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use swarm_cli::live::Up;
 use swarm_sim::Scenario;
 use swarm_sim::scenario::Robot;
 
-use crate::launch::{NodeList, Program};
-use crate::{host, rviz, supervisor};
+use crate::launch::{NodeList, Program, absolute};
+use crate::{rviz, state_file, supervisor, tf};
 
 /// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
 /// discovery grows with the square of their number.
 const MOST_SEPARATE: usize = 24;
-/// Beyond that, each agent process serves up to so many.
+/// With `--urg-driver` a robot takes three of those processes.
+const MOST_EMULATED: usize = MOST_SEPARATE / 3;
+/// With more robots, each agent process serves up to so many.
 const GROUP: usize = 50;
 /// Each robot costs a thread in each of four processes, and some forty DDS endpoints.
 const MOST_ROBOTS: usize = 400;
@@ -64,9 +65,11 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     }
 
     // A stop must outlive the watchdogs' process, but not the simulation.
-    let stop_file = std::env::temp_dir().join(format!("swarm_nav-stop-{:x}.json", host::random()));
-    let mut watchdogs =
-        serving(program("watchdog", "", "watchdogs"), robots).parameter("state_file", absolute(&stop_file)?);
+    let mut watchdogs = serving(program("watchdog", "", "watchdogs"), robots)
+        .parameter("state_file", state_file::of_this_launch("stop")?);
+    for service in ["stop_fleet", "resume_fleet"] {
+        watchdogs = watchdogs.remap(service, &format!("/swarm/{service}"));
+    }
     let mut visualizers = serving(program("scan_visualizer", "", "scan_visualizers"), robots);
     for Robot { name, model, .. } in robots {
         watchdogs = (watchdogs.parameter(&format!("{name}.max_speed"), model.max_speed))
@@ -85,9 +88,27 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
             .parameter("scanner_mount", vec![0.0; 3])
     });
 
+    let mut scanners = Vec::new();
+    for Robot { name, .. } in robots.iter().filter(|_| up.urg_driver) {
+        ensure!(robots.len() <= MOST_EMULATED, "--urg-driver takes up to {MOST_EMULATED} robots");
+        simulator = simulator.remap(&format!("/{name}/scan"), &format!("/{name}/simulated_scan"));
+        scanners.extend(emulated_scanner(name)?);
+    }
+
     let programs = [simulator, player("planner", "", "planner"), watchdogs, visualizers].into_iter().chain(agents);
-    let list = NodeList { programs: programs.collect(), ..NodeList::default() };
+    let list = NodeList { programs: programs.chain(scanners).collect(), ..NodeList::default() };
     if up.on_network { Ok(list) } else { confined(list) }
+}
+
+fn emulated_scanner(robot: &str) -> Result<[Program; 2]> {
+    let port = state_file::of_this_launch("urg")?;
+    let [emulator, driver] = ["urg_emulator", "urg_driver"]
+        .map(|node| Program::new(node, robot, node).parameter("serial_port", port.as_str()));
+    // A simulated scan is of one instant, which belongs in the middle of the sweep that the driver takes it for.
+    Ok([
+        emulator,
+        driver.parameter("laser_frame_id", tf::shared_frame(robot, "laser")).parameter("default_user_latency", 0.033),
+    ])
 }
 
 fn serving(program: Program, robots: &[Robot]) -> Program {
@@ -116,9 +137,4 @@ fn confined(mut list: NodeList) -> Result<NodeList> {
     // Else Fast DDS reads a profile from the working folder.
     list.environment.insert("SKIP_DEFAULT_XML_FILE", Some("1".into()));
     Ok(list)
-}
-
-fn absolute(path: &Path) -> Result<String> {
-    let absolute = std::path::absolute(path)?;
-    absolute.to_str().map(String::from).with_context(|| format!("{}: ROS takes only UTF-8 paths", path.display()))
 }

@@ -7,6 +7,8 @@ string sender
 string[] robots
 # From the station only: every robot of its fleet. Those robots move only while they hear such a message.
 string[] fleet
+# Whether the sender's robots are of those, so that a listener knows to wait for the station's list.
+bool has_station
 # The stops in force, each named by a random number.
 uint64[] stops
 # The stops that were released most recently, oldest first.

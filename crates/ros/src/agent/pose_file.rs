@@ -1,11 +1,13 @@
 //! Keeps a robot's pose across restarts of its agent, which would otherwise believe that it is back at its start.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use swarm_world::Pose;
+
+use crate::state_file;
 
 /// The watchdog stops a robot whose agent has died well within this distance of its last saved pose, m.
 const COASTING: f64 = 2.0;
@@ -52,9 +54,7 @@ impl PoseFile {
         if change.is_some_and(|change| change.position.length().max(change.yaw.abs()) < CHANGE) {
             return Ok(());
         }
-        let mut file = tempfile::NamedTempFile::new_in(self.path.parent().context("it is no file")?)?;
-        file.write_all(&serde_json::to_vec(&fix)?)?;
-        file.persist(&self.path)?;
+        state_file::write(&self.path, &fix, false)?;
         self.saved = Some(fix);
         Ok(())
     }

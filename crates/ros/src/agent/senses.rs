@@ -70,13 +70,7 @@ impl Senses {
         };
         let pose_error = node.parameter("pose_error", 0.1, "The most that a pose from outside can be off, m")?;
         ensure!((0.0..10.0).contains(&pose_error), "parameter pose_error must be from 0 to 10 m, not {pose_error}");
-        let mount =
-            node.optional::<Vec<f64>>("scanner_mount", "x, y and yaw of the scanner on the base; else by tf")?;
-        let given_mount = match mount.as_deref() {
-            Some(&[x, y, yaw]) => Some(Placement { pose: Pose::new(x, y, yaw), height: 0.0, is_upside_down: false }),
-            Some(other) => bail!("parameter scanner_mount must be [x, y, yaw], not {other:?}"),
-            None => None,
-        };
+        let given_mount = tf::given_mount(node)?;
         let mut localizer = Localizer::new(floor);
         if let Some(start) = start.filter(|_| source == PoseSource::Scan && saved.is_none()) {
             localizer.place(start);
@@ -198,23 +192,24 @@ impl Senses {
         let is_ours = self.source != PoseSource::Tf && !tf::is_same_frame(odom, MAP_FRAME);
         let ours = Vec::from_iter(is_ours.then(|| link(MAP_FRAME, odom, origin, 0.0, TRANSFORM_LEAD)));
         let (shared_odom, shared_base) = (tf::shared_frame(robot, odom), tf::shared_frame(robot, &base.frame));
-        if tf::is_same_frame(&shared_base, &base.frame) {
-            return [Vec::new(), ours];
-        }
-        let mut repeated = vec![
+        let is_prefixed = tf::is_same_frame(&shared_base, &base.frame);
+        let repeated = vec![
             link(MAP_FRAME, &shared_odom, origin, 0.0, TRANSFORM_LEAD),
             link(&shared_odom, &shared_base, base.pose, 0.0, 0.0),
         ];
-        if let Some((frame, mount)) = self.scanner.as_ref().filter(|(frame, _)| *frame != base.frame) {
+        let [own, mut shared] = if is_prefixed { [Vec::new(), ours] } else { [ours, repeated] };
+        // A mount that was given as a parameter is in nobody else's tf, unless the simulator has put it there.
+        let is_ours = !is_prefixed || (self.given_mount.is_some() && self.source != PoseSource::Odom);
+        if let Some((frame, mount)) = self.scanner.as_ref().filter(|(frame, _)| is_ours && *frame != base.frame) {
             let mut scanner =
                 link(&shared_base, &tf::shared_frame(robot, frame), mount.pose, mount.height, TRANSFORM_LEAD);
             if mount.is_upside_down {
                 let turn = &mut scanner.transform.rotation;
                 (turn.x, turn.y, turn.z, turn.w) = (turn.w, turn.z, 0.0, 0.0);
             }
-            repeated.push(scanner);
+            shared.push(scanner);
         }
-        [ours, repeated]
+        [own, shared]
     }
 
     fn estimate(&self) -> Result<Estimate, Lost> {

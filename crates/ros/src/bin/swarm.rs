@@ -3,15 +3,20 @@
 use std::process::ExitCode;
 
 use swarm_cli::live::Live;
-use swarm_ros::{planner, rviz, up};
-use swarm_sim::Scenario;
+use swarm_ros::watchdog::operator::{self, Order};
+use swarm_ros::{doctor, fleet, planner, rviz, up};
 
 fn main() -> ExitCode {
     swarm_cli::main(|verb| match verb {
         Live::Up(options) => up::run(&options),
+        Live::Robot { start, name } => fleet::run(&start, Some(&name)),
+        Live::Station(start) => fleet::run(&start, None),
+        Live::Stop => operator::give(Order::Stop),
+        Live::Resume => operator::give(Order::Resume),
+        Live::Doctor { fleet, seconds } => doctor::run(fleet.as_deref(), seconds),
         Live::Retire { name } => planner::operator::retire(name),
         Live::Rviz { scenario } => {
-            let scenario = Scenario::load(scenario)?;
+            let scenario = swarm_cli::load_scenario_or_fleet(&scenario)?;
             println!("{}", rviz::configuration(&scenario.roster(), &scenario.floor)?);
             Ok(ExitCode::SUCCESS)
         }

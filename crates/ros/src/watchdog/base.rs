@@ -27,6 +27,8 @@ pub struct Base {
     relay: Relay,
     output: Output,
     stopped: Publisher<Bool>,
+    announced: Option<bool>,
+    reports: u32,
     faulty_reports: u32,
     logged: Option<String>,
 }
@@ -61,6 +63,8 @@ impl Base {
             relay: Relay::new(limits, timeout),
             output,
             stopped: node.create_publisher("stopped".qos(qos::latched(1)))?,
+            announced: None,
+            reports: 0,
             faulty_reports: 0,
             logged: None,
         })
@@ -76,15 +80,14 @@ impl Base {
         if let Some(zero) = self.relay.poll(now, held) {
             self.send(zero);
         }
+        // Otherwise the agent would take the hold for stalled wheels.
+        if self.announced.replace(held) != Some(held) {
+            host::send(&self.stopped, Bool { data: held });
+        }
     }
 
     pub fn halt(&self) {
         self.send(Twist::ZERO);
-    }
-
-    /// Tells the robot's other nodes whether an operator has stopped the fleet.
-    pub fn announce(&self, is_stopped: bool) {
-        host::send(&self.stopped, Bool { data: is_stopped });
     }
 
     fn send(&self, twist: Twist) {
@@ -104,7 +107,8 @@ impl Base {
             (None, Some(hold)) => (Level::Warn, hold.into()),
             (None, None) => (Level::Ok, "passes commands on".into()),
         };
-        let trouble = (level != Level::Ok).then(|| message.clone());
+        self.reports = self.reports.saturating_add(1);
+        let trouble = (level != Level::Ok && self.reports >= PATIENT_REPORTS).then(|| message.clone());
         if trouble != self.logged && trouble.is_some() {
             tracing::warn!("{}: {message}", self.node.fully_qualified_name());
         }

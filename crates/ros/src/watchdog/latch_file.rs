@@ -1,11 +1,12 @@
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rclrs::Node;
 use swarm_watchdog::StopLatch;
 
 use crate::parameters::Parameters;
+use crate::state_file;
 
 /// Where a watchdog keeps the fleet stop, so that no restart releases it.
 pub struct LatchFile {
@@ -18,13 +19,7 @@ impl LatchFile {
     pub fn of(node: &Node) -> Result<Self> {
         let path = match node.optional::<String>("state_file", "Where the fleet stop is kept across restarts")? {
             Some(path) => std::path::absolute(path).context("parameter state_file")?,
-            None => {
-                let ros_home = std::env::var_os("ROS_HOME")
-                    .map(PathBuf::from)
-                    .or_else(|| Some(std::env::home_dir()?.join(".ros")));
-                let name = format!("stop-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
-                ros_home.context("there is no home folder: set the parameter state_file")?.join("swarm_nav").join(name)
-            }
+            None => usual_path(node).context("there is no home folder: set the parameter state_file")?,
         };
         Ok(Self { path, failure: None })
     }
@@ -46,17 +41,17 @@ impl LatchFile {
     pub fn save(&mut self, latch: &StopLatch) {
         let explain =
             |error| format!("cannot keep the fleet stop in {}: {error}; set `state_file`", self.path.display());
-        self.failure = write(&self.path, latch).err().map(explain).inspect(|failure| tracing::error!("{failure}"));
+        self.failure = state_file::write(&self.path, latch, true)
+            .err()
+            .map(explain)
+            .inspect(|failure| tracing::error!("{failure}"));
     }
 }
 
-fn write(path: &Path, latch: &StopLatch) -> Result<()> {
-    let folder = path.parent().context("it is no file")?;
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(latch)?)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    // A stopped robot is often switched off next.
-    Ok(std::fs::File::open(folder)?.sync_all()?)
+/// Under `$ROS_HOME`, apart from other nodes and domains.
+fn usual_path(node: &Node) -> Option<PathBuf> {
+    let ros_home =
+        std::env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")))?;
+    let name = format!("stop-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
+    Some(ros_home.join("swarm_nav").join(name))
 }

@@ -4,8 +4,6 @@ mod base;
 mod latch_file;
 pub mod operator;
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,13 +14,14 @@ use swarm_nav_msgs::msg::StopState;
 use swarm_watchdog::StopLatch;
 
 use crate::diagnostics::{self, Diagnostics, Level};
-use crate::host::{self, Host};
+use crate::host::{self, Host, Locked};
 use crate::parameters::Parameters;
 use crate::{convert, qos};
 use base::Base;
 use latch_file::LatchFile;
 
-const STOP_TOPIC: &str = "/swarm/stop_state";
+/// Where watchdogs tell each other whether the fleet is stopped.
+pub const STOP_TOPIC: &str = "/swarm/stop_state";
 const TICK: Duration = Duration::from_millis(20);
 /// Ticks between two copies of the latch from the station, and from any other watchdog.
 const STATION_TICKS: u32 = 5;
@@ -51,8 +50,7 @@ pub fn start(host: &mut Host) -> Result<impl Sized + use<>> {
         ticks: 0,
         repeats: 0,
     };
-    watchdog.announce();
-    let shared = Shared(Arc::new(Mutex::new(watchdog)));
+    let shared = Locked::new(watchdog);
 
     for (index, robot) in robots.iter().enumerate() {
         let worker = robot.create_worker(shared.clone());
@@ -82,7 +80,7 @@ pub fn start(host: &mut Host) -> Result<impl Sized + use<>> {
 }
 
 fn stop(latch: &mut StopLatch) {
-    latch.stop(RandomState::new().hash_one(std::process::id()));
+    latch.stop(host::random());
 }
 
 fn describe(latch: &StopLatch) -> &'static str {
@@ -102,14 +100,7 @@ fn copy_of(latch: &StopLatch, sender: String) -> StopState {
     }
 }
 
-#[derive(Clone)]
-struct Shared(Arc<Mutex<Watchdog>>);
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Watchdog> {
-        self.0.lock().expect("a panic aborts the process")
-    }
-}
+type Shared = Locked<Watchdog>;
 
 struct StopOnExit(Shared);
 
@@ -174,14 +165,9 @@ impl Watchdog {
     fn changed(&mut self) {
         self.repeats = REPEATS;
         self.tick();
-        self.announce();
         // Last, since a disk may be slow.
         self.file.save(&self.latch);
         tracing::info!("{}", describe(&self.latch));
-    }
-
-    fn announce(&self) {
-        self.bases.iter().for_each(|base| base.announce(self.latch.is_stopped()));
     }
 
     fn tick(&mut self) {
@@ -193,7 +179,12 @@ impl Watchdog {
             let robots = self.bases.iter().map(|base| base.robot.clone()).collect();
             host::send(
                 &self.copies,
-                StopState { robots, fleet: self.fleet.clone(), ..copy_of(&self.latch, self.sender.clone()) },
+                StopState {
+                    robots,
+                    fleet: self.fleet.clone(),
+                    has_station: self.station_timeout.is_some(),
+                    ..copy_of(&self.latch, self.sender.clone())
+                },
             );
         }
         (self.ticks, self.repeats) = ((self.ticks + 1) % period, self.repeats.saturating_sub(1));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,11 +10,13 @@ use swarm_nav_msgs::msg::StopState;
 use swarm_watchdog::StopLatch;
 
 use super::{STOP_TOPIC, TICK, copy_of, latch_of};
-use crate::{host, qos};
+use crate::host::{self, Locked};
+use crate::qos;
 
 /// Once one watchdog is heard, the others are within this time.
 const ROLL_CALL: Duration = Duration::from_millis(1500);
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long to wait for the first watchdog, and then for the last.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What an operator wants of the fleet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,24 +35,24 @@ pub fn give(order: Order) -> Result<ExitCode> {
         super::stop(&mut round.latch);
         round.is_given = true;
     }
-    let round = Arc::new(Mutex::new(round));
+    let round = Locked::new(round);
     let name = format!("swarm_operator_{}", std::process::id());
     host::spin(&name, [], |host| {
         let (node, exit, start) = (host.node.clone(), host.exit.clone(), Instant::now());
         let copies = node.create_publisher(STOP_TOPIC.qos(qos::best_effort(10)))?;
         let worker = node.create_worker(round.clone());
-        let hear = |round: &mut Arc<Mutex<Round>>, copy: StopState| round.lock().unwrap().hear(copy);
+        let hear = |round: &mut Locked<Round>, copy: StopState| round.lock().hear(copy);
         let subscription = worker.create_subscription(STOP_TOPIC.qos(qos::best_effort(100)), hear)?;
-        let timer = worker.create_timer_repeating(TICK, move |round: &mut Arc<Mutex<Round>>| {
-            let mut round = round.lock().unwrap();
-            if round.is_complete(&node) || start.elapsed() > PATIENCE {
+        let timer = worker.create_timer_repeating(TICK, move |round: &mut Locked<Round>| {
+            let mut round = round.lock();
+            if round.is_complete(&node) || round.first_heard.unwrap_or(start).elapsed() > PATIENCE {
                 exit.request();
             }
             host::send(&copies, copy_of(&round.latch, node.fully_qualified_name()));
         })?;
         Ok((worker, subscription, timer))
     })?;
-    Ok(round.lock().unwrap().conclude())
+    Ok(round.lock().conclude())
 }
 
 struct Round {
@@ -92,7 +93,15 @@ impl Round {
         }
         // Every watchdog in the graph, and this node, publish on the topic.
         let all_heard = node.count_publishers(STOP_TOPIC).is_ok_and(|count| count <= self.heard.len() + 1);
-        all_heard && self.heard.values().all(|copy| self.obeys(copy)) && self.robots().1.is_empty()
+        all_heard
+            && !self.lacks_station()
+            && self.heard.values().all(|copy| self.obeys(copy))
+            && self.robots().1.is_empty()
+    }
+
+    /// Only the station knows which robots there should be.
+    fn lacks_station(&self) -> bool {
+        self.heard.values().any(|copy| copy.has_station) && self.heard.values().all(|copy| copy.fleet.is_empty())
     }
 
     /// The robots that have confirmed, and those that have not.
@@ -121,6 +130,10 @@ impl Round {
             Order::Resume => ("Resumed", "They are cut off, or someone has stopped the fleet again."),
         };
         println!("{done}: {}", list(&confirmed));
+        if self.lacks_station() {
+            println!("The station does not answer, so there may be more robots. Without it they all stand.");
+            return ExitCode::FAILURE;
+        }
         if missing.is_empty() {
             return ExitCode::SUCCESS;
         }

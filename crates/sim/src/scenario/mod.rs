@@ -16,7 +16,7 @@ use swarm_world::yaml::{self, FileError};
 use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
 
 pub use faults::{Fault, FaultKind};
-pub use file::fleet::{Base, Fleet, Hokuyo, PoseSource, Wiring};
+pub use file::fleet::{Base, Fleet, Hokuyo, Pilot, PoseSource, Wiring};
 pub use file::mission::{Mission, read_policy};
 pub use file::{MAX_ROBOTS, MAX_VERTICES, check_name};
 pub use model::{ModelEntry, preset};

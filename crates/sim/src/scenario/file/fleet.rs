@@ -43,6 +43,8 @@ pub struct Wiring {
     pub pose_topic: Option<String>,
     /// The most that a pose from outside can be off, m.
     pub pose_error: Option<f64>,
+    /// Whose velocity commands it follows in place of goals.
+    pub pilot: Pilot,
 }
 
 /// What a kind of base takes.
@@ -90,6 +92,19 @@ pub enum PoseSource {
     Topic,
 }
 
+/// The type of the commands on a robot's `cmd_vel_in`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pilot {
+    /// It follows goals.
+    #[default]
+    None,
+    /// `Twist`.
+    Twist,
+    /// `TwistStamped`.
+    TwistStamped,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FleetFile {
@@ -123,6 +138,8 @@ struct MemberEntry {
     odom_topic: Option<String>,
     scan_topic: Option<String>,
     pose_topic: Option<String>,
+    #[serde(default)]
+    pilot: Pilot,
 }
 
 impl Fleet {
@@ -175,6 +192,7 @@ impl MemberEntry {
             scanner_mount: self.scanner_mount.map(|mount| mount.map(|number| number.0)),
             pose_source: self.pose_source,
             pose_topic: self.pose_topic,
+            pilot: self.pilot,
             pose_error: self.pose_error.map(|error| error.0),
         };
         wiring.check(earlier)?;

@@ -1,0 +1,31 @@
+//! Small files in which a node keeps what must outlive it.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::host;
+use crate::launch::absolute;
+
+/// A path for a file that outlives the restarts of a node, but that no other launch will read.
+pub fn of_this_launch(what: &str) -> Result<String> {
+    absolute(&std::env::temp_dir().join(format!("swarm_nav-{what}-{:x}", host::random())))
+}
+
+/// Writes `state` as JSON, whole or not at all. A `durable` write waits for the disk, and so survives a power cut.
+pub fn write(path: &Path, state: &impl Serialize, durable: bool) -> Result<()> {
+    let folder = path.parent().context("it is no file")?;
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec(state)?)?;
+    if durable {
+        file.as_file().sync_all()?;
+    }
+    file.persist(path)?;
+    if durable {
+        std::fs::File::open(folder)?.sync_all()?;
+    }
+    Ok(())
+}
