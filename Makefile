@@ -1,7 +1,7 @@
 LINT := target/lint/bin
 PAGE := crates/report/page
 
-.PHONY: build demo test test-core test-report test-ros study lint
+.PHONY: build demo test test-core test-report test-ros study lint bench-nodes
 
 # The ROS packages, on the sourced ROS 2 or else on a private copy.
 build:
@@ -16,14 +16,19 @@ test: test-core test-report test-ros
 test-core:
 	cargo test --workspace
 
-# The replay page in Chromium, and recordings in Python. Needs npm and chromium.
-test-report: $(PAGE)/node_modules target/readers/bin/pytest
+# The replay page in Chromium, and recordings in Python.
+BROWSER := $(and $(shell command -v npm),$(shell command -v chromium))
+test-report: $(if $(BROWSER),$(PAGE)/node_modules) target/readers/bin/pytest
 	cargo build --workspace
-	npm --prefix $(PAGE) test
+	$(if $(BROWSER),npm --prefix $(PAGE) test,@echo "Skipped the replay page's tests, which need npm and chromium")
 	target/readers/bin/pytest crates/report/tests
 
 test-ros: build
 	scripts/ros python -m pytest $(PYTEST_FLAGS)
+
+# What the ROS nodes cost, in real time.
+bench-nodes: build
+	scripts/ros python bench/nodes.py
 
 # The findings and pictures of docs/studies.md.
 study:

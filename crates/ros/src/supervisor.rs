@@ -5,7 +5,7 @@ use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
+use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal, setsid};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -56,16 +56,17 @@ pub fn run(list: &NodeList) -> Result<ExitCode> {
 fn start(list: &NodeList, program: &Program) -> Result<Child> {
     let path = std::env::current_exe()?.with_file_name(program.executable);
     let mut command = Command::new(&path);
-    // In a group of its own, it does not get the terminal's Ctrl-C, and so is not mistaken for dead.
-    command.args(&program.arguments).stdin(Stdio::null()).process_group(0);
+    command.args(&program.arguments).stdin(Stdio::null());
     for (name, value) in &list.environment {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
     }
-    // SAFETY: the closure makes one system call, and allocates nothing.
-    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+    // In a session of its own, it does not get the terminal's Ctrl-C, and so is not mistaken for dead.
+    let detach = || Ok(setsid().and_then(|_| set_parent_process_death_signal(Some(Signal::TERM)))?);
+    // SAFETY: the closure makes two system calls, and allocates nothing.
+    unsafe { command.pre_exec(detach) };
     command.spawn().with_context(|| format!("cannot start {}", path.display()))
 }
 
