@@ -11,6 +11,7 @@ from launch.actions import GroupAction, LogInfo, SetEnvironmentVariable, Shutdow
 from launch_ros.actions import Node
 
 PACKAGE = "swarm_nav"
+SWITCH = ["true", "false", "True", "False"]
 
 
 def swarm(*arguments: str) -> str:

@@ -9,8 +9,6 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 sys.path.insert(0, str(Path(__file__).parent))
 import node_list
 
-SWITCH = ["true", "false", "True", "False"]
-
 
 def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
@@ -23,12 +21,12 @@ def start(context: LaunchContext) -> list[Action]:
 def generate_launch_description() -> LaunchDescription:
     arguments = [
         ("scenario", "circle", "A scenario file, or the name of a shipped one", None),
-        ("rviz", "true", "Open RViz", SWITCH),
-        ("stay", "true", "Keep the nodes up for more goals after the scenario's end", SWITCH),
+        ("rviz", "true", "Open RViz", node_list.SWITCH),
+        ("stay", "true", "Keep the nodes up for more goals after the scenario's end", node_list.SWITCH),
         ("out", "", "Write summary.json and trajectories.csv into this folder", None),
         ("seed", "1", "Seeds the roadmap, the sensors and the network", None),
         ("speed", "", "Run on a simulated /clock that goes so many times as fast as the real one", None),
-        ("on_network", "false", "Let other machines see the simulation, real robots included", SWITCH),
+        ("on_network", "false", "Let other machines see the simulation, real robots included", node_list.SWITCH),
     ]
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description, choices=choices)
