@@ -124,7 +124,7 @@ def test_an_ending_stops_the_bases_and_leaves_no_process(graph, ending):
     graph.until(lambda: commands[-1].twist.linear.x == 0, "a zero command")
     code, summary = swarm.until_end()
     assert len(pids) == 5 and code == (1 if ending == signal.SIGINT else -ending) and not summary["clean"]
-    assert sorted(path.name for path in swarm.out.iterdir()) == ["summary.json", "trajectories.csv"]
+    assert sorted(path.name for path in swarm.out.iterdir()) == ["report.html", "summary.json", "trajectories.csv"]
 
 
 def test_a_large_swarm_shares_processes(graph):

@@ -65,9 +65,15 @@ pub struct Start {
 pub struct Up {
     /// A scenario file, or the name of a shipped one such as `circle`
     pub scenario: PathBuf,
-    /// Write summary.json and trajectories.csv into this folder
+    /// Write summary.json, trajectories.csv and report.html into this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Leave out report.html
+    #[arg(long)]
+    pub no_report: bool,
+    /// Write run.mcap too, and each agent's inputs into agents/, for `swarm replay`
+    #[arg(long, requires = "out")]
+    pub record: bool,
     /// Keep the nodes up for more goals, until Ctrl-C
     #[arg(long)]
     pub stay: bool,

@@ -42,6 +42,7 @@ pub fn run(up: &Up) -> Result<ExitCode> {
 /// The processes that play `scenario`.
 fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     let robots = &scenario.robots;
+    ensure!(!scenario.ideal, "`ideal` agents have no base for a node to drive, so use `swarm sim`");
     ensure!(
         robots.len() <= MOST_ROBOTS,
         "{} robots are too many for ROS nodes on one machine: {MOST_ROBOTS} is the most, so use `swarm sim`",
@@ -61,8 +62,12 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
         simulator = simulator.parameter("speed", speed);
     }
     if let Some(out) = &up.out {
-        simulator = simulator.parameter("out", absolute(out)?);
+        simulator = simulator
+            .parameter("out", absolute(out)?)
+            .parameter("report", !up.no_report)
+            .parameter("record", up.record);
     }
+    let tapes = up.out.as_ref().filter(|_| up.record).map(|out| absolute(&out.join("agents"))).transpose()?;
 
     // A stop must outlive the watchdogs' process, but not the simulation.
     let mut watchdogs = serving(program("watchdog", "", "watchdogs"), robots)
@@ -84,6 +89,7 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
         groups.map(|(index, group)| serving(player("agent", "", &format!("agents_{index}")), group)).collect()
     };
     let agents = agents.into_iter().map(|agent| {
+        let agent = tapes.iter().fold(agent, |agent, folder| agent.parameter("record", folder.as_str()));
         (agent.parameter("pose_source", "odom").parameter("pose_error", scenario.pose_error))
             .parameter("scanner_mount", vec![0.0; 3])
     });

@@ -1,7 +1,8 @@
 //! One robot: what it hears, and its step.
 
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use diagnostic_msgs::msg::DiagnosticStatus;
@@ -9,9 +10,10 @@ use geometry_msgs::msg::{PoseStamped, TwistStamped};
 use nav_msgs::msg::Odometry;
 use rclrs::{IntoPrimitiveOptions, Node, Publisher};
 use sensor_msgs::msg::LaserScan;
-use swarm_agent::{Agent, Input};
+use swarm_agent::Input;
 use swarm_nav_msgs::msg;
 use swarm_protocol::{AgentState, RobotId, Status};
+use swarm_report::recording::TapedAgent;
 use swarm_sim::Machine;
 use swarm_sim::scenario::FaultKind;
 use swarm_world::{Goal, Twist};
@@ -44,7 +46,7 @@ pub struct Robot {
     node: Node,
     common: Common,
     clock: Clock,
-    agent: Agent,
+    agent: TapedAgent,
     is_stopped: bool,
     /// Whether a fault of the scenario has killed the agent.
     is_down: bool,
@@ -73,6 +75,9 @@ impl Robot {
             other => bail!("parameter pilot must be none, twist or twist_stamped, not `{other}`"),
         };
         let with_nav2 = node.parameter("nav2_action", cfg!(nav2), "Offer Nav2's navigate_to_pose")?;
+        let folder = node.optional::<String>("record", "Record the agent's inputs into a new file in this folder")?;
+        let started = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
+        let tape = folder.map(|folder| Path::new(&folder).join(format!("{name}-{started}.mcap")));
         let takes_goals = pilot == Pilot::None;
         let playback = site.playback.as_ref().filter(|_| takes_goals);
         Ok(Self {
@@ -83,7 +88,7 @@ impl Robot {
             name,
             node: node.clone(),
             clock: Clock::of(node),
-            agent: Agent::new(site.agent_config(id), site.floor.clone()),
+            agent: TapedAgent::new(site.agent_config(id), site.floor.clone(), tape.as_deref())?,
             is_stopped: false,
             is_down: false,
             waiting_goals: playback.map(|playback| playback.scenario.robots[id].goals.clone()),
@@ -180,6 +185,7 @@ impl Robot {
         self.command(Twist::ZERO);
         self.end_request(wire::refusal("the agent has ended".into()));
         self.servers.clear();
+        self.agent.finish();
     }
 
     fn receive(&mut self, now: f64, sender: (Machine, u64), input: Input) {
@@ -197,7 +203,7 @@ impl Robot {
         if was_down && !self.is_down {
             let reached = self.goals.len().saturating_sub(self.agent.goals_left().max(1));
             self.waiting_goals.get_or_insert(self.goals.split_off(reached));
-            self.agent = Agent::new(site.agent_config(self.id), site.floor.clone());
+            self.agent.restart(site.agent_config(self.id));
             self.agent.handle(self.clock.now(), Input::Stop(self.is_stopped));
         }
         if let Some(goals) = self.waiting_goals.take_if(|_| !self.is_down) {

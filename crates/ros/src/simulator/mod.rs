@@ -11,11 +11,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use builtin_interfaces::msg::Time;
 use geometry_msgs::msg::TwistStamped;
+use nav_msgs::msg::Path;
 use rclrs::{IntoPrimitiveOptions, Publisher};
 use swarm_nav_msgs::msg::{AgentState, Orders};
 use swarm_protocol::Status;
+use swarm_report::Extras;
 use swarm_sim::World;
-use swarm_world::Twist;
+use swarm_world::{Twist, Vec2};
 
 use crate::clock::Clock;
 use crate::host::{self, Exit, Host, Locked};
@@ -35,11 +37,13 @@ const SLOW_START: Duration = Duration::from_secs(30);
 const FAILED_START: Duration = Duration::from_secs(180);
 
 /// What the simulator has last heard of a robot.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Heard {
     command: Option<Twist>,
     status: Option<Status>,
     hears_planner: bool,
+    /// A plan that the referee has yet to be told.
+    plan: Option<Vec<Vec2>>,
 }
 
 #[derive(Default)]
@@ -62,6 +66,10 @@ pub fn main() -> ExitCode {
 fn start(host: &mut Host) -> Result<Locked<Simulator>> {
     let (node, scenario, seed) = (host.node.clone(), site::scenario(host)?, site::seed(host)?);
     let out = node.optional::<String>("out", "Write summary.json and trajectories.csv into this folder")?;
+    let extras = Extras {
+        page: node.parameter("report", true, "With out, write report.html too")?,
+        recording: node.parameter("record", false, "With out, write run.mcap too")?,
+    };
     let stay = node.parameter("stay", false, "Keep running after the scenario's end")?;
     let speed = node.positive("speed", 1.0, "How many times as fast as real time /clock goes")?;
     let clock = Clock::of(&node);
@@ -75,6 +83,13 @@ fn start(host: &mut Host) -> Result<Locked<Simulator>> {
             news.lock().robots[index].command = Some(convert::twist(&command.twist));
         };
         host.keep(worker.create_subscription(format!("/{}/cmd_vel", robot.name).qos(qos::best_effort(1)), command)?);
+        if out.is_some() {
+            let plan = move |news: &mut Locked<News>, plan: Path| {
+                let points = plan.poses.iter().map(|it| convert::point(&it.pose.position));
+                news.lock().robots[index].plan = Some(points.collect());
+            };
+            host.keep(worker.create_subscription(format!("/{}/plan", robot.name).qos(qos::latched(1)), plan)?);
+        }
         if index == 0 {
             let hear = |news: &mut Locked<News>, orders: Orders| news.lock().is_roll_called = orders.knows_absent;
             host.keep(worker.create_subscription(format!("/{}/orders", robot.name).qos(qos::best_effort(1)), hear)?);
@@ -94,7 +109,7 @@ fn start(host: &mut Host) -> Result<Locked<Simulator>> {
     let world = World::new(&scenario, seed);
     let period = Duration::from_secs_f64(TICK / speed);
     let simulator = Locked::new(Simulator {
-        referee: Referee::new(&world, seed, out.map(PathBuf::from), stay)?,
+        referee: Referee::new(&world, seed, out.map(PathBuf::from), extras, stay)?,
         bases: Bases::new(&node, &scenario, &clock.stamp())?,
         world,
         news,
@@ -174,9 +189,12 @@ impl Simulator {
             Stage::Waiting { .. } => self.await_nodes(&stamp)?,
             Stage::Running if self.referee.is_over() && !self.stay => self.exit.request(),
             Stage::Running => {
-                for (robot, heard) in self.news.lock().robots.iter().enumerate() {
+                for (robot, heard) in self.news.lock().robots.iter_mut().enumerate() {
                     self.world.command(robot, heard.command.unwrap_or_default());
                     self.referee.note_status(robot, heard.status.unwrap_or_default());
+                    if let Some(plan) = heard.plan.take() {
+                        self.referee.note_plan(robot, plan);
+                    }
                 }
                 self.world.advance(TICK);
                 self.referee.observe(&self.world)?;

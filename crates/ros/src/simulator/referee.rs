@@ -1,25 +1,32 @@
 //! Scores a run, and writes its files.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
+use swarm_planner::{Planner, PlannerConfig, route_radius};
 use swarm_protocol::{RobotId, Status};
-use swarm_sim::output::RunFiles;
-use swarm_sim::{Score, Summary, World};
+use swarm_report::{Extras, RunFolder};
+use swarm_roadmap::Roadmap;
+use swarm_sim::{Score, Summary, View, World};
+use swarm_world::Vec2;
 
 pub struct Referee {
     score: Score,
     /// Finished at the scenario's end. A run that stays has a second set, which replaces the first at its exit.
-    files: Vec<RunFiles>,
+    files: Vec<RunFolder>,
+    notes: Notes,
     at_end: Option<Summary>,
 }
 
 impl Referee {
-    pub fn new(world: &World, seed: u64, out: Option<PathBuf>, stay: bool) -> Result<Self> {
-        let folders = out.iter().chain(out.iter().filter(|_| stay));
-        let mut files = folders.map(|folder| RunFiles::create(folder)).collect::<Result<Vec<_>, _>>()?;
-        files.iter_mut().try_for_each(|files| files.sample(world))?;
-        Ok(Self { score: Score::new(world, seed), files, at_end: None })
+    pub fn new(world: &World, seed: u64, out: Option<PathBuf>, extras: Extras, stay: bool) -> Result<Self> {
+        let sets = [Some(extras), stay.then_some(Extras { recording: false, ..extras })].into_iter().flatten();
+        let files = sets.filter_map(|extras| Some(RunFolder::create(out.as_ref()?, world, extras)));
+        let mut files = files.collect::<Result<Vec<_>, _>>()?;
+        let notes = Notes { seed, robots: vec![Default::default(); world.scenario().robots.len()] };
+        files.iter_mut().try_for_each(|files| files.sample(&Seen(world, &notes)))?;
+        Ok(Self { score: Score::new(world, seed), files, notes, at_end: None })
     }
 
     pub fn is_over(&self) -> bool {
@@ -28,13 +35,18 @@ impl Referee {
 
     pub fn note_status(&mut self, robot: RobotId, status: Status) {
         self.score.note_status(robot, status);
+        self.notes.robots[robot].0 = status;
+    }
+
+    pub fn note_plan(&mut self, robot: RobotId, plan: Vec<Vec2>) {
+        self.notes.robots[robot].1 = plan;
     }
 
     pub fn observe(&mut self, world: &World) -> Result<()> {
         self.score.observe(world);
-        self.files.iter_mut().try_for_each(|files| files.sample(world))?;
+        self.files.iter_mut().try_for_each(|files| files.sample(&Seen(world, &self.notes)))?;
         if !self.is_over() && self.score.is_over(world) {
-            self.at_end = Some(self.announce(self.score.summary(world))?);
+            self.at_end = Some(self.announce(world, self.score.summary(world))?);
         }
         Ok(())
     }
@@ -43,21 +55,56 @@ impl Referee {
     pub fn finish(&mut self, world: &World) -> Result<bool> {
         let now = self.score.summary(world);
         let summary = match self.at_end.take() {
-            None => self.announce(now)?,
+            None => self.announce(world, now)?,
             Some(at_end) if at_end.duration == now.duration => at_end,
             Some(at_end) => {
                 let Summary { contacts, least_gap, .. } = now;
-                self.announce(Summary { clean: at_end.clean && contacts.is_empty(), contacts, least_gap, ..at_end })?
+                self.announce(
+                    world,
+                    Summary { clean: at_end.clean && contacts.is_empty(), contacts, least_gap, ..at_end },
+                )?
             }
         };
         Ok(summary.clean)
     }
 
-    fn announce(&mut self, summary: Summary) -> Result<Summary> {
-        if let Some(files) = self.files.pop() {
-            files.finish(&summary)?;
-        }
+    fn announce(&mut self, world: &World, summary: Summary) -> Result<Summary> {
+        let page = self.files.pop().map(|files| files.finish(&Seen(world, &self.notes), &summary)).transpose()?;
         println!("{summary}");
+        if let Some(page) = page.flatten() {
+            println!("Replay: {}", page.display());
+        }
         Ok(summary)
+    }
+}
+
+struct Notes {
+    seed: u64,
+    /// Each robot's status and plan, as last heard.
+    robots: Vec<(Status, Vec<Vec2>)>,
+}
+
+struct Seen<'a>(&'a World, &'a Notes);
+
+impl View for Seen<'_> {
+    fn world(&self) -> &World {
+        self.0
+    }
+
+    fn status(&self, robot: RobotId) -> Status {
+        self.1.robots[robot].0
+    }
+
+    fn plan(&self, robot: RobotId) -> Vec<Vec2> {
+        self.1.robots[robot].1.clone()
+    }
+
+    /// Made again from the planner's seed, since no topic carries it.
+    fn roadmap(&self) -> Option<Arc<Roadmap>> {
+        let scenario = self.0.scenario();
+        let config = PlannerConfig { incarnation: 0, seed: self.1.seed, traffic: false };
+        let starts: Vec<_> = scenario.robots.iter().map(|robot| robot.start.position).collect();
+        let radius = route_radius(scenario.robots[0].model.radius, scenario.pose_error);
+        Some(Planner::new(config, scenario.floor.clone(), &[]).roadmap(radius, &starts))
     }
 }
