@@ -42,7 +42,8 @@ pub fn load_scenario_or_fleet(file: &Path) -> anyhow::Result<Scenario> {
 }
 
 fn has_key(file: &Path, key: &str) -> anyhow::Result<bool> {
-    Ok(file.is_file() && yaml::read::<BTreeMap<String, IgnoredAny>>(file)?.contains_key(key))
+    let is_yaml = file.is_file() && !file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen"));
+    Ok(is_yaml && yaml::read::<BTreeMap<String, IgnoredAny>>(file)?.contains_key(key))
 }
 
 fn describe_grid(grid: &Grid) -> String {

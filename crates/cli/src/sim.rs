@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,10 +37,9 @@ impl Sim {
         let mut folder = self.out.map(|folder| RunFolder::create(&folder, host.world(), extras)).transpose()?;
         let summary = host.play(|view| folder.as_mut().map_or(Ok(()), |folder| folder.sample(view)))?;
         let page = folder.map(|folder| folder.finish(&*host, &summary)).transpose()?;
-        println!("{summary}");
-        if let Some(page) = page.flatten() {
-            println!("Replay: {}", page.display());
-        }
+        let replay = page.flatten().map_or(String::new(), |page| format!("\nReplay: {}", page.display()));
+        // A reader that has seen enough, such as `head`, does not change the result.
+        writeln!(std::io::stdout(), "{summary}{replay}").ok();
         Ok(ExitCode::from(u8::from(!summary.clean)))
     }
 }

@@ -94,7 +94,7 @@ fn a_setting_gives_the_run_that_an_edited_file_would() {
     let desk = Desk::new();
     desk.write(
         "a.yaml",
-        "\u{feff}title: 1.50\r\nrobots: [{name: n, start: [0, 0], goal: [1, 0]}, {name: y, start: [0, 2]}]",
+        "\u{feff}guard: yes\r\nrobots: [{name: n, start: [0, 0], goal: [1, 0]}, {name: y, start: [0, 2]}]",
     );
     let model = "{radius: 0.178, max_speed: 0.1, max_turn_rate: 2.5, max_accel: 0.5, max_turn_accel: 3.5}";
     let robots = format!("[{{name: n, start: [0, 0], goal: [1, -1], model: {model}}}, {{name: y, start: [0, 3]}}]");
@@ -211,4 +211,35 @@ fn a_real_capture_becomes_a_mesh() {
     fs::copy(capture, desk.0.path().join("urg.scip")).unwrap();
     let printed = desk.run(0, "scan urg.scip -o scan.png");
     assert!(printed.starts_with("682 beams make ") && !printed.contains(" 0 rectangles"));
+}
+
+#[test]
+fn moving_ai_queries_are_a_scenario() {
+    let desk = Desk::new();
+    desk.write("my room.map", "type octile\nheight 2\nwidth 3\nmap\n...\n.@.\n");
+    let queries = ["0\t1\t2\t1\t4", "0\t1\t0\t0\t1", "2\t0\t1\t0\t1"]
+        .map(|query| format!("0\tmaps/my room.map\t3\t2\t{query}\r\n"));
+    desk.write("room.scen", &format!("\u{feff}version 1\r\n{}", queries.concat()));
+    assert!(desk.run(0, "sim room.scen --set cell_size=2 --out .").contains("2 of 2 robots arrived"));
+    let starts: Vec<_> =
+        desk.rows("trajectories.csv")[..2].iter().map(|row| format!("{} {}", row["x"], row["y"])).collect();
+    assert_eq!(starts, ["1.000000 1.000000", "5.000000 3.000000"]);
+    assert!(desk.run(0, "check room.scen").contains("robots: 2"));
+    assert!(desk.run(2, "sim room.scen --set formations.0.queries.count=3").contains("only 2 queries"));
+    desk.write("room.scen", "version 1\n0\tmy room.map\t3\t2\t0\t1\n");
+    assert!(desk.run(2, "sim room.scen").contains("room.scen: line 2: expected bucket"));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_public_scen_file_is_a_scenario() {
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/movingai")).unwrap();
+    let files =
+        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "scen"));
+    let scenarios: Vec<_> = files.map(|path| swarm_sim::Scenario::load(path).unwrap()).collect();
+    assert!(!scenarios.is_empty());
+    for scenario in scenarios {
+        assert_eq!(scenario.robots.len(), 20);
+        assert!(scenario.robots.iter().all(|robot| scenario.floor.is_free(robot.goals[0].position)));
+    }
 }

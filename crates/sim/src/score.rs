@@ -34,7 +34,7 @@ pub struct Summary {
     pub least_gap: f64,
     /// Changes of velocity that the next step took back, summed over the run, m/s for each robot.
     pub oscillation: f64,
-    /// How often two robots that were closing in changed the side to pass on, for each robot.
+    /// How often a robot changed the side on which it meant to pass another, for each robot.
     pub dances: f64,
     /// Each first contact.
     pub contacts: Vec<ContactSummary>,

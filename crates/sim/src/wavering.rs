@@ -1,5 +1,7 @@
 //! Puts numbers on the two kinds of oscillation in the RVO paper. `docs/studies.md` defines them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use swarm_protocol::RobotId;
 use swarm_world::{Bounds, Buckets, Vec2};
@@ -7,9 +9,9 @@ use swarm_world::{Bounds, Buckets, Vec2};
 use crate::World;
 
 /// Two robots are in an encounter while they close in, and their centres are within this many times their two radii.
-const ENCOUNTER: f64 = 4.0;
-/// They have chosen a side once they would pass this share of their two radii off centre.
-const CLEAR_SIDE: f64 = 0.25;
+const ENCOUNTER: f64 = 10.0;
+/// A robot has chosen a side if it would pass this far off centre, in their two radii: neither head-on nor wide.
+const CHOSEN: Range<f64> = 0.25..2.0;
 /// Slower than this share of the top speed, the direction in which they close in means nothing.
 const CREEPING: f64 = 0.05;
 
@@ -18,7 +20,7 @@ pub(crate) struct Wavering {
     /// Each robot's velocity, and its last change.
     motions: Vec<(Vec2, Vec2)>,
     undone: f64,
-    /// Whether each pair in an encounter was last about to pass with the other on its left.
+    /// For each robot in each encounter, whether it last chose to leave the other on its left.
     sides: FxHashMap<(RobotId, RobotId), bool>,
     side_changes: usize,
 }
@@ -36,21 +38,22 @@ impl Wavering {
 
         let places: Vec<_> = (0..robots.len()).map(|robot| (robot, world.pose(robot).position)).collect();
         let reach = 2.0 * ENCOUNTER * robots.iter().map(|robot| robot.model.radius).fold(0.0, f64::max);
-        let index = Buckets::new(&places, reach, |place| place.1);
-        let before = std::mem::take(&mut self.sides);
+        let index = Buckets::new(&places, reach / 2.0, |place| place.1);
+        let room = FxHashMap::with_capacity_and_hasher(self.sides.len(), Default::default());
+        let before = std::mem::replace(&mut self.sides, room);
         for &(robot, here) in &places {
-            for &(other, there) in index.near(Bounds::around(here, reach)).filter(|(other, _)| *other < robot) {
-                let (ours, theirs) = (&robots[robot].model, &robots[other].model);
-                let (offset, closing) = (there - here, self.motions[robot].0 - self.motions[other].0);
-                let radii = ours.radius + theirs.radius;
-                if offset.length_squared() > (ENCOUNTER * radii).powi(2) {
+            for &(other, there) in index.near(Bounds::around(here, reach)) {
+                // A robot answers the velocity that the other had a step ago, so two that dodge alike both count.
+                let (velocity, change) = self.motions[other];
+                let (offset, closing) = (there - here, self.motions[robot].0 - (velocity - change));
+                let (model, speed) = (&robots[robot].model, closing.length());
+                let radii = model.radius + robots[other].model.radius;
+                if closing.dot(offset) <= 0.0 || offset.length_squared() > (ENCOUNTER * radii).powi(2) {
                     continue;
                 }
-                let (speed, miss) = (closing.length(), closing.perp_dot(offset));
-                let is_closing = closing.dot(offset) > 0.0 && speed > CREEPING * ours.max_speed;
-                // A pair that would pass wide of each other is not negotiating.
-                let is_choosing = is_closing && (CLEAR_SIDE..2.0).contains(&(miss.abs() / speed / radii));
-                let (old, new) = (before.get(&(robot, other)).copied(), is_choosing.then_some(miss > 0.0));
+                let miss = closing.perp_dot(offset) / (speed * radii);
+                let has_chosen = speed > CREEPING * model.max_speed && CHOSEN.contains(&miss.abs());
+                let (old, new) = (before.get(&(robot, other)).copied(), has_chosen.then_some(miss > 0.0));
                 self.side_changes += usize::from(old.zip(new).is_some_and(|(old, new)| old != new));
                 self.sides.extend(new.or(old).map(|side| ((robot, other), side)));
             }

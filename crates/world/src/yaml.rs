@@ -45,8 +45,18 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
 
 /// Parses `text`; errors name `path`.
 pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, FileError> {
+    parse_with(text, path, false)
+}
+
+/// As [`parse`], for types that take any value: words such as `no` stay words, since they may be names.
+pub fn parse_untyped<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, FileError> {
+    parse_with(text, path, true)
+}
+
+fn parse_with<T: DeserializeOwned>(text: &str, path: &Path, strict_booleans: bool) -> Result<T, FileError> {
     let options = serde_saphyr::options! {
         with_snippet: false,
+        strict_booleans: strict_booleans,
         budget: serde_saphyr::budget! { max_nodes: 1_000_000, max_events: 2_000_000, max_depth: 32 },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| FileError::new(path, error))

@@ -191,7 +191,7 @@ impl ScenarioFile {
         }
         for entry in self.formations {
             at_line(entry, |formation| {
-                formation.robots(scenario.robots.len())?.into_iter().try_for_each(|robot| {
+                formation.robots(scenario.robots.len(), &true_floor, path)?.into_iter().try_for_each(|robot| {
                     robot.check(&model, &true_floor, &scenario.robots).map(|robot| scenario.robots.push(robot))
                 })
             })?;

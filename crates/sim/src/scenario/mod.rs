@@ -3,6 +3,7 @@
 mod faults;
 mod file;
 mod model;
+mod queries;
 mod setting;
 mod shipped;
 
@@ -124,14 +125,16 @@ pub struct Radio {
 }
 
 impl Scenario {
-    /// Loads a file, or else the shipped scenario of that name.
+    /// Loads a YAML or MovingAI `.scen` file, or else the shipped scenario of that name.
     pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::load_with(file_or_name.as_ref(), &[])
     }
 
     /// As [`Scenario::load`], with some keys changed.
     pub fn load_with(path: &Path, settings: &[Setting]) -> Result<Self, FileError> {
-        if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen")) {
+            setting::parse(&queries::scenario_text(path)?, path, &swarm_world::load_map, settings)
+        } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
             setting::parse(&yaml::read_text(path, yaml::MAX_BYTES)?, path, &swarm_world::load_map, settings)
         } else {
             shipped::scenario(path, settings)

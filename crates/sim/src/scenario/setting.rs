@@ -77,7 +77,7 @@ fn split(text: &str) -> Result<(&str, &str), String> {
 }
 
 fn parse_value<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    yaml::parse(text, Path::new("")).map_err(|error| error.cause)
+    yaml::parse_untyped(text, Path::new("")).map_err(|error| error.cause)
 }
 
 /// Puts a preset's figures in place of its name, so that one of them can be changed.
@@ -101,13 +101,13 @@ pub(super) fn parse(
     if settings.is_empty() {
         return file::parse(text, path, load_map);
     }
-    let mut keys = Value::Object(yaml::parse(text, path)?);
+    let mut keys = Value::Object(yaml::parse_untyped(text, path)?);
     for setting in settings {
         let model = keys["model"].clone();
         setting.apply(&mut keys, &model).map_err(|cause| FileError::new(path, format!("{setting}: {cause}")))?;
     }
-    // JSON is YAML. It is all on line 1, which says nothing to the user, so a fault of the file's own is told first.
-    file::parse(&keys.to_string(), path, load_map).map_err(|error| {
+    // The new text is all on line 1, which says nothing to the user, so a fault of the file's own is told first.
+    file::parse(&to_yaml(&keys), path, load_map).map_err(|error| {
         file::parse(text, path, load_map).err().unwrap_or_else(|| {
             let cause = error.cause.replace("line 1: ", "");
             let cause = cause.split(" at line 1,").next().unwrap_or_default();
@@ -115,4 +115,17 @@ pub(super) fn parse(
             FileError::new(path, format!("with {}: {cause}", settings.join(", ")))
         })
     })
+}
+
+/// As JSON, but with short words bare, so that `no` is a name or a boolean as its key requires.
+fn to_yaml(value: &Value) -> String {
+    match value {
+        Value::String(word) if (1..=3).contains(&word.len()) && word.chars().all(char::is_alphabetic) => word.clone(),
+        Value::Array(items) => format!("[{}]", items.iter().map(to_yaml).collect::<Vec<_>>().join(", ")),
+        Value::Object(entries) => {
+            let entries = entries.iter().map(|(key, value)| format!("{}: {}", Value::from(&**key), to_yaml(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
 }

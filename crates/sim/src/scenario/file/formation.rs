@@ -1,12 +1,14 @@
 //! The `formations` key: many robots in one line.
 
 use std::f64::consts::TAU;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use swarm_world::Vec2;
 use swarm_world::yaml::{Positive, Real};
+use swarm_world::{Floor, Vec2};
 
 use super::{MAX_ROBOTS, RobotEntry};
+use crate::scenario::queries;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -15,41 +17,46 @@ pub(super) enum FormationEntry {
     Circle { count: u16, radius: Positive },
     /// A grid that moves its centre from `start` to `goal`.
     Block { rows: u16, columns: u16, spacing: Positive, start: [Real; 2], goal: [Real; 2] },
+    /// The first queries of a MovingAI `.scen` file that share no start and no goal.
+    Queries { file: PathBuf, count: u16 },
 }
 
 impl FormationEntry {
-    /// Its robots, which face their goals and are named from `r{earlier}` on.
-    pub fn robots(self, earlier: usize) -> Result<Vec<RobotEntry>, String> {
+    /// Its robots, which face their goals and are named from `r{earlier}` on. `path` is the scenario's.
+    pub fn robots(self, earlier: usize, floor: &Floor, path: &Path) -> Result<Vec<RobotEntry>, String> {
         let count = match self {
-            Self::Circle { count, .. } => usize::from(count),
+            Self::Circle { count, .. } | Self::Queries { count, .. } => usize::from(count),
             Self::Block { rows, columns, .. } => usize::from(rows) * usize::from(columns),
         };
         if count == 0 || earlier + count > MAX_ROBOTS {
             return Err(format!("this formation has {count} robots, but a scenario must have 1 to {MAX_ROBOTS}"));
         }
-        let trip = |index: usize| match self {
+        let trips: Vec<[Vec2; 2]> = match self {
             Self::Circle { radius, .. } => {
-                let start = Vec2::from_angle(TAU * index as f64 / count as f64) * radius.0;
-                (start, -start)
+                let starts = (0..count).map(|index| Vec2::from_angle(TAU * index as f64 / count as f64) * radius.0);
+                starts.map(|start| [start, -start]).collect()
             }
             Self::Block { rows, columns, spacing, start, goal } => {
-                let place = Vec2::new((index % usize::from(columns)) as f64, (index / usize::from(columns)) as f64);
-                let offset = (place - (Vec2::new(columns.into(), rows.into()) - 1.0) / 2.0) * spacing.0;
-                [start, goal].map(|[x, y]| Vec2::new(x.0, y.0) + offset).into()
+                let places =
+                    (0..rows).flat_map(|row| (0..columns).map(move |column| Vec2::new(column.into(), row.into())));
+                let offsets =
+                    places.map(|place| (place - (Vec2::new(columns.into(), rows.into()) - 1.0) / 2.0) * spacing.0);
+                offsets.map(|offset| [start, goal].map(|[x, y]| Vec2::new(x.0, y.0) + offset)).collect()
+            }
+            Self::Queries { file, .. } => {
+                let grid = floor.grid().ok_or("`queries` need a `map`")?;
+                queries::trips(&path.with_file_name("").join(file), grid, count).map_err(|error| error.to_string())?
             }
         };
-        let robot = |index: usize| {
-            let (start, goal): (Vec2, Vec2) = trip(index);
-            if start.abs().max(goal.abs()).max_element() > 1e5 {
-                return Err("this formation reaches over 100000 m from the origin".to_owned());
-            }
-            Ok(RobotEntry {
-                name: format!("r{}", earlier + index),
-                start: [start.x, start.y, (goal - start).to_angle()].map(Real).into(),
-                goal: Some(goal.to_array().map(Real).into()),
-                ..RobotEntry::default()
-            })
+        if trips.as_flattened().iter().any(|place| place.abs().max_element() > 1e5) {
+            return Err("this formation reaches over 100000 m from the origin".into());
+        }
+        let robot = |([start, goal], number): ([Vec2; 2], usize)| RobotEntry {
+            name: format!("r{number}"),
+            start: [start.x, start.y, (goal - start).to_angle()].map(Real).into(),
+            goal: Some(goal.to_array().map(Real).into()),
+            ..RobotEntry::default()
         };
-        (0..count).map(robot).collect()
+        Ok(trips.into_iter().zip(earlier..).map(robot).collect())
     }
 }
