@@ -19,7 +19,7 @@ const MOST_MARKS: usize = 60_000;
 /// Text of glimpses; a byte of it costs about 0.7 bytes of page.
 const MOST_GLIMPSE_BYTES: usize = 18 << 20;
 /// Glimpses cost more time than the run itself, so only this much of them is taken more often than `USUAL_STRIDE`.
-const MOST_DENSE_BYTES: usize = 400 << 10;
+const MOST_DENSE_BYTES: usize = 200 << 10;
 const USUAL_STRIDE: u64 = 8;
 /// Wider gaps are not measured, m.
 const WIDEST_CLEARANCE: f64 = 1.0;
@@ -160,11 +160,12 @@ impl Recorder {
 
     fn track(&self, body: usize, name: String, radius: f64, max_speed: f64) -> Track {
         let samples = || self.frames.iter().map(|frame| frame[body]);
+        let footprint = self.roster.get(body).and_then(|robot| robot.model.footprint.as_deref());
         let circle: Vec<_> = (0..32).map(|corner| Vec2::from_angle(TAU * f64::from(corner) / 32.0) * radius).collect();
         Track {
             name,
             color: PERSON_COLOR,
-            outline: Points::new(&circle),
+            outline: Points::new(footprint.unwrap_or(&circle)),
             radius,
             max_speed,
             goals: Points::default(),
@@ -187,10 +188,13 @@ impl Recorder {
         };
         let sample = |&body: &Body| {
             let Body { pose, speed, radius, .. } = body;
-            let gaps =
-                near(body, WIDEST_CLEARANCE).map(|other| other.pose.position.distance(pose.position) - other.radius);
-            let nearest = self.floor.wall_distance(pose.position, gaps.fold(radius + WIDEST_CLEARANCE, f64::min).abs());
-            Sample { pose, speed, clearance: nearest - radius, status: self.status(view, body.index) }
+            let gap = |other: &Body| other.pose.position.distance(pose.position) - other.radius - radius;
+            let to_bodies = near(body, WIDEST_CLEARANCE).map(gap).fold(WIDEST_CLEARANCE, f64::min);
+            let walls = self.floor.walls_near(Bounds::around(pose.position, radius + to_bodies.max(0.0)));
+            let to_wall =
+                |wall| self.roster.get(body.index).map_or(WIDEST_CLEARANCE, |robot| robot.model.gap(pose, wall));
+            let clearance = walls.map(to_wall).fold(to_bodies, f64::min);
+            Sample { pose, speed, clearance, status: self.status(view, body.index) }
         };
         let frame = bodies.iter().map(sample).collect();
         self.frames.push(frame);

@@ -52,7 +52,7 @@ pub struct Track {
     pub yaws: Series,
     /// Its forward speeds.
     pub speeds: Series,
-    /// The gaps between its circle and the nearest thing, up to 1 m.
+    /// The gaps to the nearest thing, up to 1 m.
     pub clearances: Series,
     /// Indices into [`Run::statuses`].
     pub statuses: Series,

@@ -73,6 +73,16 @@ fn a_contact_is_marked_and_shows_as_negative_clearance() {
     assert_eq!(run.tracks[1].name, "person 1");
 }
 
+#[test]
+fn a_footprint_is_drawn_and_measured_as_it_is() {
+    let model = "{footprint: [[1, 0.2], [-1, 0.2], [0, -0.2]], max_speed: 1, max_turn_rate: 1, max_accel: 1, max_turn_accel: 1}";
+    let robots = format!("robots: [{{name: a, start: [0, 0], model: {model}}}]");
+    let host = swarm_sim::start(&scenario(&format!("{robots}\nobstacles: [[[-5, 1.1], [5, 1.1], [0, 3]]]")), 1);
+    let track = &Recorder::new(host.world()).finish(&*host, &host.summary()).tracks[0];
+    assert_eq!(track.outline.to_vec()[2], Vec2::new(0.0, -0.2));
+    assert_eq!(track.clearances.values().collect::<Vec<_>>(), [900]);
+}
+
 /// A standing robot, a lamp that goes out at 2 s, and `sparks` marks that move all the time.
 struct Fireworks {
     world: World,

@@ -54,8 +54,8 @@ function draw() {
   map.draw(moment, track, { trails, plans, roadmap });
   operator?.draw(track, poseAt(track, moment), glimpse, poseAt(track, { frame: glimpse.frame, fraction: 0 }));
   drawVelocities(canvas("velocities"), track, glimpse);
-  speed.draw(track.speeds, track.max_speed, track.color, time);
-  clearance.draw(track.clearances, 1, track.color, time);
+  speed.draw(track.speeds, track.max_speed, time);
+  clearance.draw(track.clearances, 1, time);
 }
 
 function redraw() {

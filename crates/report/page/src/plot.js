@@ -18,8 +18,8 @@ export class Plot {
     });
   }
 
-  /** @param {number[]} values @param {number} top @param {string} color @param {number} now */
-  draw(values, top, color, now) {
+  /** @param {number[]} values @param {number} top @param {number} now */
+  draw(values, top, now) {
     const { pen, width, height } = blank(this.canvas);
     const bottom = values.reduce((least, value) => Math.min(least, value), 0);
     const x = (/** @type {number} */ time) => LEFT + ((width - LEFT - MARGIN) * time) / this.duration;
@@ -40,7 +40,7 @@ export class Plot {
       if (line[last]?.[0] !== column) line.push([column, y(value)], [column, y(value)]);
       else [line[last - 1][1], line[last][1]] = [Math.min(line[last - 1][1], y(value)), Math.max(line[last][1], y(value))];
     });
-    stroke(pen, pathOf([line]), color, 1);
+    stroke(pen, pathOf([line]), "#1f5fa8", 1);
     stroke(pen, pathOf([[[x(now), 0], [x(now), height]]]), "#111", 1);
   }
 }
