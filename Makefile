@@ -29,6 +29,7 @@ test-ros: build
 # What the ROS nodes cost, in real time.
 bench-nodes: build
 	scripts/ros python bench/nodes.py
+	scripts/ros python bench/fleet_stop.py
 
 # The findings and pictures of docs/studies.md.
 study:

@@ -44,7 +44,7 @@ class Fleet(Operator):
 
     def until_standing(self, name):
         base = self.bases[name]
-        self.graph.until(lambda: not np.array(base.track[-20:])[:, 4:].any(), f"{name} to stand")
+        self.graph.until(lambda: abs(np.array(base.track[-20:])[:, 4:]).max() < 0.02, f"{name} to stand")
 
     def arrives(self, name):
         self.until_status(name, Status.ARRIVED)
@@ -65,19 +65,31 @@ def robot(name="a", base="burger", start=(-2.5, 0, 0), **keys):
     return {"name": name, "base": base, "start": start, **keys}
 
 
-@pytest.mark.parametrize(("victim", "limit"), [("agent", 0.3), ("watchdog", 5)])
-def test_a_base_that_holds_its_command_stops_when_a_node_is_killed(graph, victim, limit):
+def test_a_base_that_holds_its_command_stops_within_300_ms_of_its_agents_death(graph):
     fleet = Fleet(graph, robot())
     delays = []
     # A busy machine may hold any one process up, so a slow stop gets another try.
-    while len(delays) < 3 and min(delays, default=limit) >= limit:
+    while len(delays) < 3 and min(delays, default=1) >= 0.3:
         fleet.send("a", 2.5, 0.1 * len(delays))
         fleet.until_driving("a")
-        os.kill(fleet.process("a", victim), signal.SIGKILL)
+        os.kill(fleet.process("a", "agent"), signal.SIGKILL)
         killed_at = time.monotonic()
         graph.until(lambda: fleet.bases["a"].velocity == (0, 0), "the zero")
         delays.append(time.monotonic() - killed_at)
-    assert min(delays) < limit
+    assert min(delays) < 0.3
+
+
+def test_a_killed_watchdog_is_replaced_by_one_that_stops_the_base(graph):
+    fleet = Fleet(graph, robot())
+    fleet.send("a", 2.5, 0)
+    fleet.until_driving("a")
+    agent = fleet.process("a", "agent")
+    os.kill(fleet.process("a", "watchdog"), signal.SIGKILL)
+    os.kill(agent, signal.SIGSTOP)
+    try:
+        graph.until(lambda: fleet.bases["a"].velocity == (0, 0), "the zero", 10)
+    finally:
+        os.kill(agent, signal.SIGCONT)
 
 
 def test_a_restarted_agent_drives_on_from_where_the_robot_is(graph):

@@ -87,6 +87,7 @@ def test_ctrl_c_stops_every_base_even_under_a_stalled_simulated_clock(graph):
     b.reaches((0, 0))
 
 
+@pytest.mark.distro
 @pytest.mark.parametrize(("stamped", "kind", "advice"), [(True, Twist, "false"), (False, TwistStamped, "true")])
 def test_the_wrong_command_type_names_the_setting(graph, stamped, kind, advice):
     watchdog = graph.start_node("watchdog", "r0", stamped=stamped)

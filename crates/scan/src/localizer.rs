@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use swarm_world::{Floor, Pose, Scan, wrap_angle};
+use swarm_world::{Floor, Pose, Scan, Vec2, wrap_angle};
 
 use crate::belief::Belief;
 use crate::hits;
@@ -14,6 +14,8 @@ const MOST_ECHOES: usize = 170;
 const FEWEST_ECHOES: usize = 12;
 /// Echoes from further away are not used, m.
 const FARTHEST_ECHO: f64 = 30.0;
+/// A scanner that sees no wall this near does not see, m.
+const CLOSE_BY: f64 = 2.0;
 /// The error bound is this many standard deviations, and the map's own error.
 const DEVIATIONS: f64 = 3.0;
 /// With a larger error bound the robot is lost, m.
@@ -94,6 +96,14 @@ struct Track {
 impl Track {
     fn new(belief: Belief, odometry: Option<Pose>, is_followed: bool) -> Self {
         Self { belief, odometry, is_followed, verdict: Err(Lost::Unconfirmed), count: 0, on_walls: 0.0 }
+    }
+
+    /// Notes a scan that disagrees.
+    fn doubt(&mut self) {
+        self.count += 1;
+        if self.verdict.is_err() || self.count >= DOUBTS {
+            (self.verdict, self.count) = (Err(Lost::Disagrees), 0);
+        }
     }
 
     fn belief_at(&self, odometry: Pose) -> Belief {
@@ -186,7 +196,10 @@ impl Localizer {
         let matcher = Matcher { floor: &self.floor, origin: mount.position, echoes, wall_depth: self.wall_depth };
 
         (track.belief, track.odometry) = (track.belief_at(odometry), Some(odometry));
+        let is_blinded =
+            matcher.echoes.len() < FEWEST_ECHOES && misses_walls(&self.floor, scan, track.belief.pose.compose(mount));
         match track.verdict {
+            _ if is_blinded => track.doubt(),
             // Open floor can neither confirm a pose nor refute it.
             Err(Lost::Unconfirmed) if matcher.echoes.len() < FEWEST_ECHOES => track.verdict = Ok(()),
             _ if matcher.echoes.len() < FEWEST_ECHOES => {}
@@ -224,6 +237,17 @@ fn is_plausible(pose: Pose) -> bool {
     pose.is_finite() && pose.position.abs().max_element() < 1e6
 }
 
+/// Whether a scanner at `from` reports nothing in range where the map has walls close by, as a covered one does.
+fn misses_walls(floor: &Floor, scan: &Scan, from: Pose) -> bool {
+    let range = CLOSE_BY.min(scan.range_max.into());
+    let beams = (0..scan.ranges.len()).step_by(scan.ranges.len().div_ceil(MOST_ECHOES).max(1));
+    let empty = beams.filter(|&beam| scan.ranges[beam] > scan.range_max);
+    let echoes: Vec<_> =
+        empty.map(|beam| Echo { point: Vec2::from_angle(scan.angle(beam).into()) * range, range }).collect();
+    let matcher = Matcher { floor, origin: Vec2::ZERO, echoes, wall_depth: 0.0 };
+    matcher.echoes.len() >= FEWEST_ECHOES && matcher.agreement(from, 0.0).through_walls > MOST_THROUGH_WALLS
+}
+
 /// Corrects a confirmed pose, or begins to doubt it. Gives how much deeper the walls seem than was thought.
 fn keep_track(track: &mut Track, matcher: &Matcher) -> f64 {
     let (mut belief, mut excess_depth) = (track.belief, 0.0);
@@ -237,10 +261,7 @@ fn keep_track(track: &mut Track, matcher: &Matcher) -> f64 {
         (track.belief, track.count, track.on_walls) = (belief, 0, on_walls);
         return excess_depth;
     }
-    track.count += 1;
-    if track.count == DOUBTS {
-        (track.verdict, track.count) = (Err(Lost::Disagrees), 0);
-    }
+    track.doubt();
     0.0
 }
 

@@ -133,6 +133,17 @@ fn a_robot_that_is_carried_away_is_lost_until_it_is_placed() {
 }
 
 #[test]
+fn a_scanner_that_sees_nothing_is_believed_only_on_open_floor() {
+    for (floor, verdict) in [(office(), Err(Lost::Disagrees)), (Arc::new(Floor::open()), Ok(()))] {
+        let mut rover = Rover::placed(&floor, IN_OFFICE, 11);
+        (0..3).for_each(|_| rover.localizer.scan(rover.time, 0.0, &Scan::urg_04lx(), MOUNT));
+        assert_eq!(rover.localizer.estimate().map(drop), verdict);
+        rover.stand(1);
+        assert!(rover.error().0 < 0.02);
+    }
+}
+
+#[test]
 fn a_large_unmapped_thing_does_not_make_it_lost() {
     let floor = office();
     let mut rover = Rover::placed(&floor, Pose::new(5.5, 6.5, 0.0), 7);
