@@ -119,7 +119,9 @@ impl Steering {
 
         let horizon = if open { OPEN_HORIZON } else { ORDERED_HORIZON };
         let turned_wish = if open {
-            let to_the_right = self.courtesy.bear_right(body, wish, to_stop, around.peers);
+            // A pilot has no stopping place. Its wish turns with the robot, so a bearing would add up to a circle.
+            let to_the_right =
+                if to_stop.is_finite() { self.courtesy.bear_right(body, wish, to_stop, around.peers) } else { wish };
             clear_of_standing(body.pose, radius, to_the_right, to_stop, &self.neighbours)
         } else {
             wish
