@@ -13,7 +13,6 @@ robots:
 mission:
   rescue:
     town: 1
-    priorities: nearest
     police: [police0, police1, police2]
     ambulances: [ambulance0, ambulance1, ambulance2]
     brigades: [brigade0, brigade1, brigade2]

@@ -61,6 +61,9 @@ fn describe_scenario(scenario: &Scenario) -> String {
         ("obstacles", scenario.floor.polygons().len()),
         ("unmapped obstacles", scenario.unmapped.len()),
         ("people", scenario.people.len()),
+        ("lights", scenario.habitat.lights.len()),
+        ("vehicles", scenario.habitat.brains.len()),
+        ("tasks", scenario.mission.as_ref().map_or(0, |mission| mission.tasks.len())),
         ("faults", scenario.faults.len()),
     ];
     let counts = counts.iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("\n  {what}: {count}"));

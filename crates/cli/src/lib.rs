@@ -9,6 +9,9 @@ mod replay;
 mod scan;
 mod sim;
 mod sweep;
+pub mod task;
+#[cfg(feature = "train")]
+mod train;
 mod variants;
 
 use std::process::ExitCode;
@@ -23,6 +26,14 @@ use tracing_subscriber::filter::LevelFilter;
 enum Command {
     Sim(sim::Sim),
     Check(check::Check),
+    #[cfg(feature = "train")]
+    Train(train::Train),
+    /// Not in the ROS package's build: use `cargo run --release -- train` in a checkout
+    #[cfg(not(feature = "train"))]
+    Train {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        _ignored: Vec<String>,
+    },
     #[command(flatten)]
     Live(live::Live),
     Sweep(sweep::Sweep),
@@ -45,9 +56,15 @@ pub fn main(run_live: fn(live::Live) -> anyhow::Result<ExitCode>) -> ExitCode {
         .without_time()
         .with_target(false)
         .init();
-    let result = match Command::parse() {
+    let result = match Command::parse_from(task::shield_places(std::env::args_os())) {
         Command::Sim(sim) => sim.run(),
         Command::Check(check) => check.run(),
+        #[cfg(feature = "train")]
+        Command::Train(train) => train.run(),
+        #[cfg(not(feature = "train"))]
+        Command::Train { .. } => {
+            Err(anyhow::anyhow!("the ROS package is built without it: use `cargo run --release -- train`"))
+        }
         Command::Live(live) => run_live(live),
         Command::Sweep(sweep) => sweep.run(),
         Command::Render(render) => render.run(),

@@ -38,6 +38,9 @@ pub enum Live {
         #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(2..=600))]
         seconds: u32,
     },
+    /// Send, list and cancel the command centre's tasks
+    #[command(subcommand)]
+    Task(crate::task::Task),
     /// Free the space of a robot that was taken off the floor
     Retire {
         /// The robot's name

@@ -31,6 +31,7 @@ pub struct Centre {
     sequence: u64,
     started: f64,
     sent_at: Option<f64>,
+    /// When each robot last said that it hears a centre. One that does not is as good as silent.
     heard_at: Vec<f64>,
     ids: BTreeMap<String, RobotId>,
     inbox: Inbox,
@@ -85,7 +86,9 @@ impl Centre {
         if let Sender::Robot(robot) = transmission.sender
             && self.inbox.take(now, transmission, self.setting.roster.len())
         {
-            self.heard_at[robot] = now;
+            if transmission.hears_centre {
+                self.heard_at[robot] = now;
+            }
             if let Some(offices) = &mut self.offices {
                 offices.hear(robot, transmission);
             }
@@ -103,7 +106,7 @@ impl Centre {
         if now - self.started < LISTENING_TIME {
             return None;
         }
-        self.assign();
+        self.assign(now);
 
         self.sequence += 1;
         let mut tasks: Vec<Task> = self.assigned().map(|(robot, entry)| self.task(entry, Some(robot))).collect();
@@ -176,7 +179,8 @@ impl Centre {
             let silence = |name: &String| self.ids.get(name).map_or(f64::INFINITY, |&robot| now - self.heard_at[robot]);
             match (&request.robot, state) {
                 (Some(name), _) if silence(name) > GIVE_UP_AFTER => {
-                    self.ledger.set(index, State::Failed(format!("{name} has been silent for {GIVE_UP_AFTER} s")));
+                    self.ledger
+                        .set(index, State::Failed(format!("{name} has been out of touch for {GIVE_UP_AFTER} s")));
                 }
                 (None, State::Assigned(name)) if silence(name) > REASSIGN_AFTER => {
                     self.ledger.set(index, State::Queued)
@@ -199,8 +203,9 @@ impl Centre {
         }
     }
 
-    fn assign(&mut self) {
+    fn assign(&mut self, now: f64) {
         let mut busy: BTreeSet<RobotId> = self.assigned().map(|(robot, _)| robot).collect();
+        busy.extend((0..self.heard_at.len()).filter(|&robot| now - self.heard_at[robot] > REASSIGN_AFTER));
         for index in 0..self.ledger.entries().len() {
             let Entry { state, request, .. } = &self.ledger.entries()[index];
             if let (State::Queued, Some(name)) = (state, &request.robot)

@@ -67,6 +67,13 @@ pub struct Entry {
     pub(crate) tried: Vec<String>,
 }
 
+impl fmt::Display for Entry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let robot = self.request.robot.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+        write!(formatter, "task {}{robot}, {}: {}", self.id, self.request.job, self.state)
+    }
+}
+
 /// How many tasks are in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
@@ -134,7 +141,7 @@ impl Ledger {
     /// A line for each failed task that is kept.
     pub fn failures(&self) -> Vec<String> {
         let failed = self.entries.iter().filter(|entry| matches!(entry.state, State::Failed(_)));
-        failed.map(|entry| format!("task {}, {}, {}", entry.id, entry.request.job, entry.state)).collect()
+        failed.map(Entry::to_string).collect()
     }
 
     /// Accepts a task and gives its id, or says why not.

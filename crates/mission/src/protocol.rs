@@ -130,6 +130,8 @@ pub enum Job {
     RescueArea(Vec<AreaId>),
     /// Look at these areas, and put out what burns there.
     ExtinguishArea(Vec<AreaId>),
+    /// A message that is no job, and why. The robot answers with an exception.
+    Garbled(String),
 }
 
 impl Job {
@@ -147,6 +149,7 @@ impl Job {
             Self::Patrol { places, .. } => (places.len(), 2, places.iter().all(is_goal)),
             Self::Search(outline) => (outline.len(), 2, outline.iter().all(is_place)),
             Self::ClearRoute(..) => return Ok(()),
+            Self::Garbled(cause) => return Err(cause.clone()),
             Self::RescueArea(areas) | Self::ExtinguishArea(areas) => (areas.len(), 1, true),
         };
         if !(least..=Self::MAX_PLACES).contains(&count) {
@@ -176,6 +179,7 @@ impl fmt::Display for Job {
             Self::ClearRoute(from, to) => write!(formatter, "clear the route from area {from} to area {to}"),
             Self::RescueArea(areas) => write!(formatter, "rescue in areas {areas:?}"),
             Self::ExtinguishArea(areas) => write!(formatter, "extinguish in areas {areas:?}"),
+            Self::Garbled(cause) => write!(formatter, "{cause}"),
         }
     }
 }

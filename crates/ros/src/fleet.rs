@@ -8,7 +8,7 @@ use swarm_cli::live::Start;
 use swarm_sim::scenario::{Fleet, Robot, Wiring};
 
 use crate::launch::{NodeList, Program, absolute};
-use crate::{state_file, supervisor, tf};
+use crate::{mission, state_file, supervisor, tf};
 
 /// A robot stands once it has not heard the station for so long, s. The station speaks ten times in that time.
 const STATION_TIMEOUT: f64 = 1.0;
@@ -18,18 +18,26 @@ pub fn run(start: &Start, name: Option<&str>) -> Result<ExitCode> {
     let (fleet, file) = (Fleet::load(&start.fleet)?, absolute(&start.fleet)?);
     let names: Vec<&str> = fleet.scenario.robots.iter().map(|robot| robot.name.as_str()).collect();
     let mut members = fleet.scenario.robots.iter().zip(&fleet.wiring);
+    let has_work = mission::programs::has_work(&fleet.scenario);
     let programs = match name {
         Some(name) => {
             let unknown = || format!("{file} has no robot {name:?}; its robots are {}", names.join(", "));
             let (robot, wiring) = members.find(|(robot, _)| robot.name == name).with_context(unknown)?;
             let on_board = [watchdog(robot, wiring), agent(&file, robot, wiring)?];
-            on_board.into_iter().chain(scanner_driver(robot, wiring)?).collect()
+            let worker = has_work.then(|| Program::new("worker", name, "worker").parameter("fleet", file.as_str()));
+            on_board.into_iter().chain(scanner_driver(robot, wiring)?).chain(worker).collect()
         }
         None => {
             let planner = Program::new("planner", "", "planner").parameter("fleet", file.as_str());
             let stop = Program::new("watchdog", "swarm", "watchdog").parameter("fleet", names);
+            let program = |node| Program::new(node, "", node).parameter("fleet", file.as_str());
+            let centre = mission::programs::station(&fleet.scenario, program).into_iter().filter(|_| has_work);
             // Meshes are made here, since they are a hundred times the size of their scans.
-            [planner, stop].into_iter().chain(members.map(|(robot, wiring)| visualizer(robot, wiring))).collect()
+            [planner, stop]
+                .into_iter()
+                .chain(centre)
+                .chain(members.map(|(robot, wiring)| visualizer(robot, wiring)))
+                .collect()
         }
     };
     let list = NodeList { programs, ..NodeList::default() };

@@ -4,6 +4,7 @@
 //! subscriptions, so a process that serves many robots gives each robot a worker of its own.
 
 pub mod agent;
+pub mod ask;
 pub mod clock;
 pub mod convert;
 pub mod diagnostics;
@@ -11,6 +12,7 @@ pub mod doctor;
 pub mod fleet;
 pub mod host;
 pub mod launch;
+pub mod mission;
 pub mod parameters;
 pub mod planner;
 pub mod playback;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use swarm_agent::{AgentConfig, Method};
+use swarm_behaviour::Habitat;
 use swarm_protocol::RobotId;
 use swarm_sim::Scenario;
-use swarm_sim::scenario::Fleet;
+use swarm_sim::scenario::{Fleet, Mission};
 use swarm_world::{Floor, Pose, Vec2};
 
 use crate::host::{self, Host};
@@ -22,6 +23,10 @@ pub struct Site {
     pub floor: Arc<Floor>,
     /// Where each robot is put down, if that is known.
     pub starts: Vec<Option<Pose>>,
+    /// The lights and the behaviours.
+    pub habitat: Arc<Habitat>,
+    /// The command centre's work.
+    pub mission: Mission,
     /// How robots pass each other.
     pub avoidance: Method,
     /// m.
@@ -42,6 +47,8 @@ impl Site {
         Ok(Arc::new(Self {
             wire: Wire::new(scenario.roster()),
             floor: scenario.floor.clone(),
+            habitat: scenario.habitat.clone(),
+            mission: scenario.mission.clone().unwrap_or_else(|| Mission::idle(&scenario)),
             starts: scenario.robots.iter().map(|robot| Some(robot.start)).collect(),
             avoidance: scenario.avoidance,
             goal_tolerance: scenario.goal_tolerance,

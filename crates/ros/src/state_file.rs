@@ -1,9 +1,10 @@
 //! Small files in which a node keeps what must outlive it.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rclrs::Node;
 use serde::Serialize;
 
 use crate::host;
@@ -12,6 +13,14 @@ use crate::launch::absolute;
 /// A path for a file that outlives the restarts of a node, but that no other launch will read.
 pub fn of_this_launch(what: &str) -> Result<String> {
     absolute(&std::env::temp_dir().join(format!("swarm_nav-{what}-{:x}", host::random())))
+}
+
+/// The file in ROS's home folder for this `kind` of state, this domain and this node; `parameter` can name another.
+pub fn usual(node: &Node, kind: &str, parameter: &str) -> Result<PathBuf> {
+    let ros_home = std::env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")));
+    let ros_home = ros_home.with_context(|| format!("there is no home folder: set the parameter {parameter}"))?;
+    let name = format!("{kind}-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
+    Ok(ros_home.join("swarm_nav").join(name))
 }
 
 /// Writes `state` as JSON, whole or not at all. A `durable` write waits for the disk, and so survives a power cut.

@@ -9,7 +9,7 @@ use swarm_sim::Scenario;
 use swarm_sim::scenario::Robot;
 
 use crate::launch::{NodeList, Program, absolute};
-use crate::{rviz, state_file, supervisor, tf};
+use crate::{mission, rviz, state_file, supervisor, tf};
 
 /// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
 /// discovery grows with the square of their number.
@@ -35,6 +35,7 @@ pub fn run(up: &Up) -> Result<ExitCode> {
     let clock = if up.speed.is_some() { " --ros-args -p use_sim_time:=true" } else { "" };
     println!("To watch it now, where RViz2 is installed: rviz2 -d {}{clock}", view.path().display());
     let code = supervisor::run(&list)?;
+    mission::programs::tidy_up();
     println!("To watch it in RViz2: ros2 launch swarm_nav swarm.launch.py scenario:={}", up.scenario.display());
     Ok(code)
 }
@@ -102,6 +103,8 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     }
 
     let programs = [simulator, player("planner", "", "planner"), watchdogs, visualizers].into_iter().chain(agents);
+    let takes_tasks = up.stay && robots.len() <= MOST_SEPARATE;
+    let programs = programs.chain(mission::programs::simulation(scenario, takes_tasks, |node| player(node, "", node)));
     let list = NodeList { programs: programs.chain(scanners).collect(), ..NodeList::default() };
     if up.on_network { Ok(list) } else { confined(list) }
 }

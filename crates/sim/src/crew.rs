@@ -70,7 +70,17 @@ impl Crew {
         self.aboard[robot].as_ref()?.worker.as_ref()
     }
 
+    /// The truth of the rescue mission.
+    pub fn disaster(&self) -> Option<&Disaster> {
+        self.disaster.as_ref()
+    }
+
     /// The centre, unless it is down.
+    pub fn centre(&self) -> Option<&Centre> {
+        self.centre.as_ref()
+    }
+
+    /// Likewise, to send it tasks.
     pub fn centre_mut(&mut self) -> Option<&mut Centre> {
         self.centre.as_mut()
     }

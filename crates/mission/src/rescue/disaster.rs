@@ -189,6 +189,11 @@ impl Disaster {
         &self.rescue.town
     }
 
+    /// Each robot's team.
+    pub fn roles(&self) -> &BTreeMap<RobotId, Role> {
+        &self.rescue.roles
+    }
+
     /// The seconds since the earthquake.
     pub fn second(&self) -> u32 {
         self.second

@@ -9,7 +9,7 @@ const FULL_HEAT: f64 = 3.0;
 /// Of a burning building's heat, per second.
 const GROWTH: f64 = 0.015;
 /// The heat per second that a fire of size 1 and heat 1 gives a building 1 m away.
-const RADIATION: f64 = 0.002;
+const RADIATION: f64 = 0.005;
 /// The share of its heat that a building which is not burning loses per second.
 const COOLING: f64 = 0.003;
 /// The heat per second that one hose takes from a building of size 1.

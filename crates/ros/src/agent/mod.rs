@@ -90,7 +90,10 @@ fn connect(host: &mut Host, node: &Node, robot: &Locked<Robot>) -> Result<()> {
     inputs.add("orders", newest, Robot::hear_orders)?;
     inputs.add("stopped", qos::latched(1), |robot, stopped: Bool| robot.tell(Input::Stop(stopped.data)))?;
     match pilot {
-        Pilot::None => inputs.add("goal_pose", reliable, Robot::hear_goal)?,
+        Pilot::None => {
+            inputs.add("goal_pose", reliable, Robot::hear_goal)?;
+            inputs.add("goals", reliable, Robot::hear_goals)?;
+        }
         Pilot::Plain => inputs.add("cmd_vel_in", newest, |robot, twist: Twist| steer(robot, &twist))?,
         Pilot::Stamped => inputs.add("cmd_vel_in", newest, |robot, it: TwistStamped| steer(robot, &it.twist))?,
     }

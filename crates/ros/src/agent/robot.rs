@@ -6,7 +6,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use diagnostic_msgs::msg::DiagnosticStatus;
-use geometry_msgs::msg::{PoseStamped, TwistStamped};
+use geometry_msgs::msg::{PoseArray, PoseStamped, TwistStamped};
 use nav_msgs::msg::Odometry;
 use rclrs::{IntoPrimitiveOptions, Node, Publisher};
 use sensor_msgs::msg::LaserScan;
@@ -69,6 +69,8 @@ impl Robot {
         let id = site.wire.id(&name).context("the node's namespace must be its robot's name")?;
         let help = "Follow cmd_vel_in instead of goals: none, twist or twist_stamped";
         let pilot = match node.parameter("pilot", "none".to_owned(), help)?.as_str() {
+            // The worker node drives a robot that has a behaviour.
+            "none" if site.habitat.brains.contains_key(&id) => Pilot::Plain,
             "none" => Pilot::None,
             "twist" => Pilot::Plain,
             "twist_stamped" => Pilot::Stamped,
@@ -136,6 +138,14 @@ impl Robot {
 
     pub fn hear_goal(&mut self, message: PoseStamped) -> Result<()> {
         self.go_to(goals::goal(&message)?);
+        Ok(())
+    }
+
+    pub fn hear_goals(&mut self, PoseArray { header, poses }: PoseArray) -> Result<()> {
+        let goals = poses.into_iter().map(|pose| goals::goal(&PoseStamped { header: header.clone(), pose }));
+        let goals = goals.collect::<Result<_>>()?;
+        self.end_request(wire::refusal("newer goals have replaced it".into()));
+        self.set_goals(goals);
         Ok(())
     }
 

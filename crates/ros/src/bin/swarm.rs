@@ -14,6 +14,7 @@ fn main() -> ExitCode {
         Live::Stop => operator::give(Order::Stop),
         Live::Resume => operator::give(Order::Resume),
         Live::Doctor { fleet, seconds } => doctor::run(fleet.as_deref(), seconds),
+        Live::Task(task) => swarm_ros::mission::operator::run(&task),
         Live::Retire { name } => planner::operator::retire(name),
         Live::Rviz { scenario } => {
             let scenario = swarm_cli::load_scenario_or_fleet(&scenario)?;

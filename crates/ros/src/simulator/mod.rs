@@ -13,7 +13,7 @@ use builtin_interfaces::msg::Time;
 use geometry_msgs::msg::TwistStamped;
 use nav_msgs::msg::Path;
 use rclrs::{IntoPrimitiveOptions, Publisher};
-use swarm_nav_msgs::msg::{AgentState, Orders};
+use swarm_nav_msgs::msg::{AgentState, Orders, Rescue, TaskList};
 use swarm_protocol::Status;
 use swarm_report::Extras;
 use swarm_sim::World;
@@ -21,6 +21,7 @@ use swarm_world::{Twist, Vec2};
 
 use crate::clock::Clock;
 use crate::host::{self, Exit, Host, Locked};
+use crate::mission::{RESCUE_TOPIC, TASKS_TOPIC};
 use crate::parameters::Parameters;
 use crate::playback::STARTED_TOPIC;
 use crate::wire::{STATES_TOPIC, Wire};
@@ -51,6 +52,9 @@ struct News {
     robots: Vec<Heard>,
     /// Whether the planner has heard every robot.
     is_roll_called: bool,
+    /// Each until the referee has seen it.
+    tasks: Option<TaskList>,
+    rescue: Option<Rescue>,
 }
 
 /// The `main` of the executable. Exits 0 if the run was clean, 1 if not, 2 on bad input.
@@ -105,6 +109,14 @@ fn start(host: &mut Host) -> Result<Locked<Simulator>> {
         }
     })?);
     host.keep(worker);
+    if scenario.mission.is_some() {
+        let worker = node.create_worker(news.clone());
+        let tasks = |news: &mut Locked<News>, tasks: TaskList| news.lock().tasks = Some(tasks);
+        host.keep(worker.create_subscription(TASKS_TOPIC.qos(qos::latched(1)), tasks)?);
+        let rescue = |news: &mut Locked<News>, rescue: Rescue| news.lock().rescue = Some(rescue);
+        host.keep(worker.create_subscription(RESCUE_TOPIC.qos(qos::latched(1)), rescue)?);
+        host.keep(worker);
+    }
 
     let world = World::new(&scenario, seed);
     let period = Duration::from_secs_f64(TICK / speed);
@@ -196,6 +208,9 @@ impl Simulator {
                         self.referee.note_plan(robot, plan);
                     }
                 }
+                let mut news = self.news.lock();
+                self.referee.note_mission(news.tasks.take(), news.rescue.take());
+                drop(news);
                 self.world.advance(TICK);
                 self.referee.observe(&self.world)?;
             }

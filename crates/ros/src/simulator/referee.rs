@@ -4,12 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use swarm_nav_msgs::msg::{Rescue, TaskList};
 use swarm_planner::{Planner, PlannerConfig, route_radius};
 use swarm_protocol::{RobotId, Status};
 use swarm_report::{Extras, RunFolder};
 use swarm_roadmap::Roadmap;
 use swarm_sim::{Score, Summary, View, World};
-use swarm_world::Vec2;
+use swarm_world::{Mark, Vec2};
+
+use crate::mission::tasks;
 
 pub struct Referee {
     score: Score,
@@ -40,6 +43,13 @@ impl Referee {
 
     pub fn note_plan(&mut self, robot: RobotId, plan: Vec<Vec2>) {
         self.notes.robots[robot].1 = plan;
+    }
+
+    pub fn note_mission(&mut self, tasks: Option<TaskList>, rescue: Option<Rescue>) {
+        if let Some((tally, failures)) = tasks.map(tasks::tally) {
+            self.score.note_tasks(tally, failures);
+        }
+        rescue.into_iter().for_each(|rescue| self.score.note_rescue(tasks::rescue(rescue)));
     }
 
     pub fn observe(&mut self, world: &World) -> Result<()> {
@@ -97,6 +107,11 @@ impl View for Seen<'_> {
 
     fn plan(&self, robot: RobotId) -> Vec<Vec2> {
         self.1.robots[robot].1.clone()
+    }
+
+    fn marks(&self) -> Vec<Mark> {
+        let poses = (0..self.1.robots.len()).map(|robot| (robot, self.0.pose(robot)));
+        self.0.scenario().habitat.marks(poses).collect()
     }
 
     /// Made again from the planner's seed, since no topic carries it.

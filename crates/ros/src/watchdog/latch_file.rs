@@ -19,7 +19,7 @@ impl LatchFile {
     pub fn of(node: &Node) -> Result<Self> {
         let path = match node.optional::<String>("state_file", "Where the fleet stop is kept across restarts")? {
             Some(path) => std::path::absolute(path).context("parameter state_file")?,
-            None => usual_path(node).context("there is no home folder: set the parameter state_file")?,
+            None => state_file::usual(node, "stop", "state_file")?,
         };
         Ok(Self { path, failure: None })
     }
@@ -46,12 +46,4 @@ impl LatchFile {
             .map(explain)
             .inspect(|failure| tracing::error!("{failure}"));
     }
-}
-
-/// Under `$ROS_HOME`, apart from other nodes and domains.
-fn usual_path(node: &Node) -> Option<PathBuf> {
-    let ros_home =
-        std::env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")))?;
-    let name = format!("stop-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
-    Some(ros_home.join("swarm_nav").join(name))
 }

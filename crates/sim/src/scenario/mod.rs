@@ -141,6 +141,11 @@ impl Scenario {
         }
     }
 
+    /// The shipped scenario of this name, whatever files there are.
+    pub fn shipped(name: impl AsRef<Path>) -> Result<Self, FileError> {
+        shipped::scenario(name.as_ref(), &[])
+    }
+
     /// Parses `text` as if it were the file at `path`, which errors name and which maps are relative to.
     pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
         file::parse(text, path, &swarm_world::load_map)

@@ -1,0 +1,47 @@
+//! From logs to priorities, and what those are worth.
+
+use std::path::Path;
+
+use swarm_learn::{Choice, Log, compare, fit};
+use swarm_mission::Version;
+use swarm_mission::rescue::{Priorities, Role};
+use swarm_sim::scenario::read_policy;
+use swarm_world::yaml;
+
+#[test]
+fn each_office_learns_what_made_a_choice_pay() {
+    let choice = |role, index: u32| {
+        let (good, bad, noise) = (f64::from(index % 7), f64::from(index % 5), f64::from(index % 3));
+        let features = [0.0, good, bad, noise, 0.0, 0.0, 0.0, 0.0];
+        Choice { role, features, duration: 1.0, gain: good - bad }
+    };
+    let runs =
+        [Role::Police, Role::Ambulance, Role::Brigade].map(|role| (0..105).map(|index| choice(role, index)).collect());
+    let learned = fit(&Log { swarm_choices: Version, runs: runs.into() }, String::new()).unwrap();
+    for [_, good, bad, noise, ..] in [learned.roads, learned.rescues, learned.fire_sites] {
+        assert!(good.0 > 0.0 && bad.0 < 0.0 && noise.0.abs() < 0.4 * good.0, "{learned:?}");
+    }
+}
+
+#[test]
+fn a_few_simulated_rescues_teach_that_near_work_pays() {
+    let learned = fit(&Log::record(4), String::new()).unwrap();
+    assert!(learned.rescues[1].0 < 0.0 && learned.fire_sites[1].0 < 0.0, "{learned:?}");
+}
+
+#[test]
+fn an_empty_log_teaches_nothing() {
+    assert!(fit(&Log { swarm_choices: Version, runs: Vec::new() }, String::new()).unwrap_err().contains("too few"));
+}
+
+#[test]
+fn priorities_of_another_version_are_refused() {
+    let error = yaml::parse::<Priorities>("swarm_priorities: 2", Path::new("test")).unwrap_err();
+    assert!(error.cause.contains("has version 2"), "{error}");
+}
+
+#[test]
+fn the_shipped_priorities_beat_nearest_first() {
+    let comparison = compare(&read_policy("learned", Path::new("")).unwrap(), 4);
+    assert!(comparison.gain().mean > 0.0 && comparison.contacts == 0, "{comparison}");
+}

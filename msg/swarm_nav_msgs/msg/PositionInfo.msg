@@ -1,0 +1,5 @@
+# Where a robot is.
+
+string robot
+# In the frame `map`.
+geometry_msgs/Point position
