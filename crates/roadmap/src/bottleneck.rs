@@ -41,7 +41,7 @@ pub(crate) fn explain(floor: &Floor, area: Bounds, radius: f64, start: Vec2, goa
         return Failure::NoRoute;
     }
     std::iter::successors(Some(last), |&square| (square != first).then(|| parent[square as usize]))
-        .filter_map(|square| inflate(floor, centre_of(square), 2.0 * radius))
+        .filter_map(|square| inflate(floor, centre_of(square), 0.0, 2.0 * radius))
         .filter(|ball| ball.in_passage)
         .min_by(|a, b| a.radius.total_cmp(&b.radius))
         .map_or(Failure::NoRoute, |ball| Failure::TooNarrow(ball.centre, 2.0 * ball.radius))

@@ -1,6 +1,7 @@
 //! Lower bounds on route costs from the triangle inequality (Goldberg and Harrelson 2005).
 
-use crate::{Queue, Roadmap, VertexId};
+use crate::VertexId;
+use crate::graph::Graph;
 
 const COUNT: usize = 8;
 
@@ -12,12 +13,12 @@ pub(crate) struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn choose(roadmap: &Roadmap) -> Self {
-        let (component, mut sources) = components(roadmap);
+    pub fn choose(graph: &Graph, spacing: f64) -> Self {
+        let (component, mut sources) = components(graph);
         let mut costs = vec![[0.0; COUNT]; component.len()];
         let mut to_nearest = vec![f32::INFINITY; component.len()];
         for landmark in 0..COUNT {
-            for (vertex, cost) in costs_from(roadmap, &sources).into_iter().enumerate() {
+            for (vertex, cost) in costs_from(graph, &sources, spacing as f32).into_iter().enumerate() {
                 costs[vertex][landmark] = cost;
                 to_nearest[vertex] = to_nearest[vertex].min(cost);
             }
@@ -43,8 +44,8 @@ impl Landmarks {
 }
 
 /// Each vertex's component, and each component's first vertex.
-fn components(roadmap: &Roadmap) -> (Vec<u32>, Vec<VertexId>) {
-    let mut component = vec![u32::MAX; roadmap.vertices().len()];
+fn components(graph: &Graph) -> (Vec<u32>, Vec<VertexId>) {
+    let mut component = vec![u32::MAX; graph.vertices.len()];
     let mut firsts = Vec::new();
     for first in 0..component.len() as VertexId {
         if component[first as usize] != u32::MAX {
@@ -54,7 +55,7 @@ fn components(roadmap: &Roadmap) -> (Vec<u32>, Vec<VertexId>) {
         while let Some(vertex) = stack.pop() {
             if std::mem::replace(&mut component[vertex as usize], firsts.len() as u32) == u32::MAX {
                 stack.extend(
-                    roadmap.edges(vertex).iter().map(|edge| edge.to).filter(|&to| component[to as usize] == u32::MAX),
+                    graph.edges(vertex).iter().map(|edge| edge.to).filter(|&to| component[to as usize] == u32::MAX),
                 );
             }
         }
@@ -63,23 +64,36 @@ fn components(roadmap: &Roadmap) -> (Vec<u32>, Vec<VertexId>) {
     (component, firsts)
 }
 
-fn costs_from(roadmap: &Roadmap, sources: &[VertexId]) -> Vec<f32> {
-    let mut costs = vec![f32::INFINITY; roadmap.vertices().len()];
-    let mut queue = Queue::default();
-    for &source in sources {
-        costs[source as usize] = 0.0;
-        queue.push(0.0, source);
-    }
-    while let Some((cost, vertex)) = queue.pop() {
-        if cost > costs[vertex as usize] {
-            continue;
-        }
-        for edge in roadmap.edges(vertex) {
-            if cost + edge.cost < costs[edge.to as usize] {
-                costs[edge.to as usize] = cost + edge.cost;
-                queue.push(cost + edge.cost, edge.to);
+/// Dijkstra's search with bands of cost for its queue. Order within a band is free, as a vertex whose cost falls
+/// is queued again.
+fn costs_from(graph: &Graph, sources: &[VertexId], band: f32) -> Vec<f32> {
+    let mut costs = vec![f32::INFINITY; graph.vertices.len()];
+    sources.iter().for_each(|&source| costs[source as usize] = 0.0);
+    let (mut now, mut later): (Vec<_>, _) = (sources.iter().map(|&source| (source, 0.0)).collect(), Vec::new());
+    let mut ceiling = band;
+    while !now.is_empty() {
+        let mut next = 0;
+        while let Some(&(vertex, cost)) = now.get(next) {
+            next += 1;
+            if cost > costs[vertex as usize] {
+                continue;
+            } else if cost > ceiling {
+                later.push((vertex, cost));
+                continue;
             }
+            // Writing every entry and keeping only the better ones spares a branch that no processor can predict.
+            let (edges, mut kept) = (graph.edges(vertex), now.len());
+            now.resize(kept + edges.len(), (0, 0.0));
+            for edge in edges {
+                let (known, offered) = (&mut costs[edge.to as usize], cost + edge.cost);
+                now[kept] = (edge.to, offered);
+                kept += usize::from(offered < *known);
+                *known = if offered < *known { offered } else { *known };
+            }
+            now.truncate(kept);
         }
+        now.clear();
+        (now, later, ceiling) = (later, now, ceiling + band);
     }
     costs
 }

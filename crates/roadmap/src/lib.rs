@@ -3,6 +3,9 @@
 //! Samples are stratified, so the graph is evenly dense and traffic can use it to step aside. Near walls they are
 //! drawn onto the medial axis (Wilmarth et al. 1999), which finds doors. Edges are checked exactly.
 //!
+//! That graph is built when it is first used. [`Roadmap::route`] seldom needs it: it first searches a triangulation of
+//! the walls, which is far smaller.
+//!
 //! ```
 //! # use std::sync::Arc;
 //! # use swarm_roadmap::Roadmap;
@@ -16,17 +19,20 @@
 //! ```
 
 mod bottleneck;
+mod corridors;
+mod graph;
 mod landmarks;
 mod medial_axis;
 mod queue;
 mod route;
 mod sampling;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use swarm_world::{Bounds, Buckets, Floor, Segment, Vec2};
+use swarm_world::{Bounds, Floor, Segment, Vec2};
 
-use landmarks::Landmarks;
+use corridors::Corridors;
+use graph::Graph;
 pub use medial_axis::settle;
 pub use queue::Queue;
 pub use route::path_length;
@@ -58,12 +64,9 @@ pub struct Roadmap {
     floor: Arc<Floor>,
     area: Bounds,
     scale: Scale,
-    vertices: Vec<Vertex>,
-    index: Buckets<(Vec2, VertexId)>,
-    /// Where each vertex's edges begin, and one more entry for the end.
-    first_edge: Vec<u32>,
-    edges: Vec<Edge>,
-    landmarks: Landmarks,
+    seed: u64,
+    corridors: Option<Corridors>,
+    graph: OnceLock<Graph>,
 }
 
 /// The lengths that follow from a disc's size.
@@ -89,17 +92,10 @@ impl Scale {
 }
 
 impl Roadmap {
-    /// Samples `area` of `floor` for a disc of `radius`. One seed always gives one roadmap.
+    /// A roadmap of `area` of `floor` for a disc of `radius`. One seed always gives one roadmap.
     pub fn build(floor: Arc<Floor>, radius: f64, area: Bounds, seed: u64) -> Self {
         let scale = Scale::new(radius, area);
-        let vertices = sampling::sample(&floor, area, scale, seed);
-        let numbered: Vec<_> = vertices.iter().map(|vertex| vertex.position).zip(0..).collect();
-        let index = Buckets::new(&numbered, scale.longest_edge, |entry| entry.0);
-        let (first_edge, edges, landmarks) = (Vec::new(), Vec::new(), Landmarks::default());
-        let mut roadmap = Self { floor, area, scale, vertices, index, first_edge, edges, landmarks };
-        roadmap.connect();
-        roadmap.landmarks = Landmarks::choose(&roadmap);
-        roadmap
+        Self { corridors: Corridors::new(&floor, area, scale), floor, area, scale, seed, graph: OnceLock::new() }
     }
 
     /// The area that a roadmap of `floor` should cover: its map, or else its walls and `places` with room around.
@@ -133,24 +129,24 @@ impl Roadmap {
 
     /// Every vertex.
     pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+        &self.graph().vertices
     }
 
     /// The edges that leave a vertex. Each has a twin that comes back.
     #[inline]
     pub fn edges(&self, from: VertexId) -> &[Edge] {
-        &self.edges[self.first_edge[from as usize] as usize..self.first_edge[from as usize + 1] as usize]
+        self.graph().edges(from)
     }
 
     /// Where a vertex is.
     #[inline]
     pub fn position(&self, vertex: VertexId) -> Vec2 {
-        self.vertices[vertex as usize].position
+        self.graph().vertices[vertex as usize].position
     }
 
     /// Every edge, once, for drawing.
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        (0..self.vertices.len() as VertexId).flat_map(move |from| {
+        (0..self.graph().vertices.len() as VertexId).flat_map(move |from| {
             let onward = self.edges(from).iter().filter(move |edge| edge.to > from);
             onward.map(move |edge| Segment::new(self.position(from), self.position(edge.to)))
         })
@@ -159,7 +155,7 @@ impl Roadmap {
     /// A lower bound on the cost between two vertices; infinite if nothing joins them.
     #[inline]
     pub fn estimate(&self, from: VertexId, to: VertexId) -> f64 {
-        self.landmarks.lower_bound(from, to).max(self.position(from).distance(self.position(to)))
+        self.graph().landmarks.lower_bound(from, to).max(self.position(from).distance(self.position(to)))
     }
 
     /// The moves between `point` and the vertices around it, nearest first.
@@ -169,12 +165,12 @@ impl Roadmap {
         let here = Vertex { position: point, clearance: self.floor.clearance(point, self.scale.roomy) };
         let radius = self.scale.radius.min(here.clearance - 1e-6);
         let within = |reach: f64| -> Vec<Edge> {
-            (self.index.near(Bounds::around(point, reach)))
+            (self.graph().index.near(Bounds::around(point, reach)))
                 .map(|&(position, to)| (Segment::new(point, position), to))
                 .filter(|&(link, to)| {
                     radius > 0.0
                         && link.length() <= reach
-                        && self.keeps_clear(&here, &self.vertices[to as usize], radius)
+                        && graph::keeps_clear(&self.floor, &here, &self.vertices()[to as usize], radius)
                 })
                 .map(|(link, to)| Edge { to, cost: link.length() as f32 })
                 .collect()
@@ -191,49 +187,8 @@ impl Roadmap {
         self.floor.is_passable(shortcut, radius + 0.75 * (clearance.min(comfortable) - radius).max(0.0))
     }
 
-    fn connect(&mut self) {
-        let mut moves = Vec::new();
-        for (from, vertex) in (0..).zip(&self.vertices) {
-            for &(_, to) in self.index.near(Bounds::around(vertex.position, self.scale.longest_edge)) {
-                if to > from
-                    && let Some(cost) = self.cost_of_move(vertex, &self.vertices[to as usize])
-                {
-                    moves.push((from, to, cost as f32));
-                }
-            }
-        }
-        self.first_edge = vec![0; self.vertices.len() + 1];
-        for &(from, to, _) in &moves {
-            self.first_edge[from as usize] += 1;
-            self.first_edge[to as usize] += 1;
-        }
-        for vertex in 1..self.first_edge.len() {
-            self.first_edge[vertex] += self.first_edge[vertex - 1];
-        }
-        self.edges = vec![Edge { to: 0, cost: 0.0 }; 2 * moves.len()];
-        for (from, to, cost) in moves.into_iter().flat_map(|(a, b, cost)| [(a, b, cost), (b, a, cost)]) {
-            self.first_edge[from as usize] -= 1;
-            self.edges[self.first_edge[from as usize] as usize] = Edge { to, cost };
-        }
-    }
-
-    /// The local planner.
-    fn cost_of_move(&self, from: &Vertex, to: &Vertex) -> Option<f64> {
-        let Scale { radius, comfortable, longest_edge, .. } = self.scale;
-        let length = from.position.distance(to.position);
-        if length > longest_edge {
-            return None;
-        }
-        let keeps = |clearance: f64| self.keeps_clear(from, to, clearance);
-        if keeps(radius.midpoint(comfortable)) { Some(length) } else { keeps(radius).then_some(1.4 * length) }
-    }
-
-    /// Whether the move between two places stays `clearance` away from every wall.
     #[inline]
-    fn keeps_clear(&self, from: &Vertex, to: &Vertex, clearance: f64) -> bool {
-        // The free discs around the two ends prove most moves, with no look at the walls.
-        let least = from.clearance.min(to.clearance);
-        let is_proven = least * least - from.position.distance_squared(to.position) / 4.0 >= clearance * clearance;
-        is_proven || (least >= clearance && self.floor.is_passable(Segment::new(from.position, to.position), clearance))
+    fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::new(&self.floor, self.area, self.scale, self.seed))
     }
 }

@@ -12,10 +12,11 @@ pub(crate) struct Ball {
     pub axis: Vec2,
 }
 
-/// The largest free disc, of radius `limit` at most, that touches the wall nearest to `point` where `point` would.
-/// `None` if no wall is within `limit`.
-pub(crate) fn inflate(floor: &Floor, point: Vec2, limit: f64) -> Option<Ball> {
-    let foot = floor.nearest_wall(point, limit)?.nearest(point);
+/// The largest free disc, of radius `least` to `limit`, that touches the wall nearest to `point` where `point` would.
+/// `None` if there is no such disc, or no wall within `limit`.
+pub(crate) fn inflate(floor: &Floor, point: Vec2, least: f64, limit: f64) -> Option<Ball> {
+    // The wall is mostly within `least`, which is a far smaller search.
+    let foot = floor.nearest_wall(point, least).or_else(|| floor.nearest_wall(point, limit))?.nearest(point);
     let away = (point - foot).try_normalize()?;
     let mut ball = Ball { centre: foot + away * limit, radius: limit, in_passage: false, axis: away.perp() };
     for _ in 0..8 {
@@ -23,6 +24,9 @@ pub(crate) fn inflate(floor: &Floor, point: Vec2, limit: f64) -> Option<Ball> {
         // Shrink to the disc through both points.
         let other = wall.nearest(ball.centre);
         let radius = other.distance_squared(foot) / (2.0 * away.dot(other - foot)).max(1e-12);
+        if radius < least {
+            return None;
+        }
         let centre = foot + away * radius;
         let axis = (other - foot).normalize_or_zero().perp();
         ball = Ball { centre, radius, in_passage: away.dot(other - centre) > 0.2 * radius, axis };

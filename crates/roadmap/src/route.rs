@@ -25,9 +25,13 @@ impl Roadmap {
         } else if self.allows_shortcut(Segment::new(start, goal), first.clearance.min(last.clearance)) {
             return Ok(vec![start, goal]);
         }
+        let corridors = self.corridors.as_ref().filter(|_| first.clearance >= self.radius());
+        if let Some(route) = corridors.and_then(|corridors| corridors.route(&self.floor, start, goal)) {
+            return Ok(route);
+        }
         let between = (self.search(&self.links(start), &self.links(goal)))
             .ok_or_else(|| bottleneck::explain(&self.floor, self.area, self.radius(), start, goal))?;
-        let between = between.into_iter().map(|vertex| self.vertices[vertex as usize]);
+        let between = between.into_iter().map(|vertex| self.vertices()[vertex as usize]);
         let path: Vec<Vertex> = std::iter::once(first).chain(between).chain([last]).collect();
         Ok(self.straighten(&path, |_, _| true).into_iter().map(|index| path[index].position).collect())
     }
@@ -59,8 +63,8 @@ impl Roadmap {
     fn search(&self, entries: &[Edge], exits: &[Edge]) -> Option<Vec<VertexId>> {
         let joined = |exit: &&Edge| entries.iter().any(|entry| self.estimate(entry.to, exit.to).is_finite());
         let beacon = exits.iter().find(joined)?.to;
-        let mut best = vec![(f32::INFINITY, VertexId::MAX); self.vertices.len()];
-        let mut closed = vec![false; self.vertices.len()];
+        let mut best = vec![(f32::INFINITY, VertexId::MAX); self.vertices().len()];
+        let mut closed = vec![false; self.vertices().len()];
         let mut queue = Queue::default();
         let (mut vertex, mut cost, mut edges) = (VertexId::MAX, 0.0, entries);
         loop {

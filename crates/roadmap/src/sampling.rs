@@ -24,9 +24,7 @@ pub(crate) fn sample(floor: &Floor, area: Bounds, scale: Scale, seed: u64) -> Ve
             let vertex = measure(point);
             if vertex.clearance >= scale.comfortable {
                 vertices.push(vertex);
-            } else if let Some(ball) = inflate(floor, point, scale.comfortable)
-                && ball.radius >= scale.comfortable
-            {
+            } else if let Some(ball) = inflate(floor, point, scale.comfortable, scale.comfortable) {
                 beside_walls.push(measure(ball.centre));
             }
         }
@@ -45,16 +43,18 @@ pub(crate) fn sample(floor: &Floor, area: Bounds, scale: Scale, seed: u64) -> Ve
 fn passage_middles(floor: &Floor, scale: Scale) -> impl Iterator<Item = Vec2> {
     let stride = scale.radius.max(0.1) / 2.0;
     let limit = scale.comfortable + scale.spacing / 4.0;
+    let turns: [Vec2; 7] = std::array::from_fn(|turn| Vec2::from_angle(-0.4 * turn as f64));
     let probes = floor.outline().iter().filter(|wall| wall.length() > 0.0).flat_map(move |wall| {
         let along = (wall.to - wall.from).normalize();
         let faces = wall.pieces(stride).map(move |piece| (piece.from.midpoint(piece.to), along.perp()));
         // A fan around the wall's end, for passages between two corners.
-        let fan = (0..7).map(move |turn| (wall.to, Vec2::from_angle(-0.4 * f64::from(turn)).rotate(along.perp())));
+        let fan = turns.into_iter().map(move |turn| (wall.to, turn.rotate(along.perp())));
         faces.chain(fan).map(move |(foot, away)| foot + away * 0.9 * scale.radius)
     });
     probes
-        .filter_map(move |probe| inflate(floor, probe, limit))
-        .filter(move |ball| ball.in_passage && ball.radius >= scale.radius)
+        .filter(|&probe| floor.is_free(probe))
+        .filter_map(move |probe| inflate(floor, probe, scale.radius, limit))
+        .filter(|ball| ball.in_passage)
         // A point before each mouth leads out to where the lattice is sure to have one.
         .flat_map(move |ball| [0.0, -1.0, 1.0].map(|side| ball.centre + ball.axis * side * scale.spacing))
         .filter(|&point| floor.is_free(point))

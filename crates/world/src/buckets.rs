@@ -1,4 +1,4 @@
-use crate::{Bounds, Vec2};
+use crate::{Bounds, Segment, Vec2};
 
 /// Items sorted into square cells by one point each, so that a box query reads one slice for each row.
 #[derive(Clone, Debug)]
@@ -56,6 +56,24 @@ impl<T: Copy> Buckets<T> {
         (bottom..top + 1).flat_map(move |row| {
             let first = row * self.columns;
             &self.items[self.starts[first + left] as usize..self.starts[first + right.max(left) + 1] as usize]
+        })
+    }
+
+    /// Row by row, the items whose points are within `reach` of `path`, and some more.
+    #[inline]
+    pub fn along(&self, path: Segment, reach: f64) -> impl Iterator<Item = &[T]> {
+        let [from, to] = [path.from, path.to].map(|end| (end - self.origin) * self.cells_per_metre);
+        let (reach, low, high) = (reach * self.cells_per_metre, from.min(to), from.max(to));
+        let slope = if high.y - low.y > 1e-6 { (to.x - from.x) / (to.y - from.y) } else { 0.0 };
+        // The path's x where it comes into and out of a row's reach, but never beyond its ends.
+        let spread = if slope == 0.0 { high.x - low.x } else { slope.abs() * (reach + 0.5) } + reach;
+        let clamped = |cell: f64, count: usize| (cell as u32 as usize).min(count - 1);
+        (clamped(low.y - reach, self.rows)..clamped(high.y + reach, self.rows) + 1).map(move |row| {
+            let middle = from.x + slope * (row as f64 + 0.5 - from.y);
+            let left = clamped((middle - spread).max(low.x - reach), self.columns);
+            let right = clamped((middle + spread).min(high.x + reach), self.columns).max(left);
+            let starts = &self.starts[row * self.columns..];
+            &self.items[starts[left] as usize..starts[right + 1] as usize]
         })
     }
 

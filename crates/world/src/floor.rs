@@ -1,7 +1,8 @@
 use crate::{Bounds, Buckets, Cell, Grid, Segment, Vec2};
 
-/// Walls are cut into pieces no longer than this, so that each can be filed under its middle.
-const PIECE: f64 = 0.5;
+/// Walls are cut into pieces, so that each can be filed under its middle. Every query reaches half a piece farther
+/// than it must, so a ragged map's pieces are as short as most of its walls, within these limits.
+const PIECE: (f64, f64) = (0.1, 0.5);
 
 /// Where robots may be: a grid, solid polygons, both, or an open and unbounded plane. All queries are exact.
 #[derive(Clone, Debug)]
@@ -11,6 +12,7 @@ pub struct Floor {
     polygon_bounds: Vec<Bounds>,
     outline: Vec<Segment>,
     pieces: Buckets<Segment>,
+    half_piece: f64,
 }
 
 impl Floor {
@@ -25,13 +27,16 @@ impl Floor {
         }
         let mut outline = grid.as_ref().map(Grid::outline).unwrap_or_default();
         outline.extend(polygons.iter().flat_map(|polygon| edges(polygon)));
-        let pieces: Vec<Segment> = outline.iter().flat_map(|wall| wall.pieces(PIECE)).collect();
+        let mean = outline.iter().map(Segment::length).sum::<f64>() / outline.len().max(1) as f64;
+        let piece = (1.5 * mean).clamp(PIECE.0, PIECE.1);
+        let pieces: Vec<Segment> = outline.iter().flat_map(|wall| wall.pieces(piece)).collect();
         Self {
             grid,
             polygon_bounds: polygons.iter().filter_map(|polygon| Bounds::of(polygon.iter().copied())).collect(),
             polygons,
             outline,
-            pieces: Buckets::new(&pieces, PIECE / 2.0, |piece| piece.from.midpoint(piece.to)),
+            pieces: Buckets::new(&pieces, piece.max(0.25) / 2.0, |piece| piece.from.midpoint(piece.to)),
+            half_piece: piece / 2.0,
         }
     }
 
@@ -75,7 +80,7 @@ impl Floor {
     /// Short pieces of wall: all that reach into `bounds`, and some more.
     #[inline]
     pub fn walls_near(&self, bounds: Bounds) -> impl Iterator<Item = &Segment> {
-        self.pieces.near(bounds.grown(PIECE / 2.0))
+        self.pieces.near(bounds.grown(self.half_piece))
     }
 
     /// The nearest piece of wall less than `reach` from `point`.
@@ -84,11 +89,9 @@ impl Floor {
         let mut nearest = (reach * reach, None);
         self.walls_near(Bounds::around(point, reach)).for_each(|wall| {
             let distance = wall.distance_squared(point);
-            if distance < nearest.0 {
-                nearest = (distance, Some(*wall));
-            }
+            nearest = std::hint::select_unpredictable(distance < nearest.0, (distance, Some(wall)), nearest);
         });
-        nearest.1
+        nearest.1.copied()
     }
 
     /// The distance from `point` to the nearest wall's surface, or `reach` if that is less.
@@ -104,14 +107,21 @@ impl Floor {
 
     /// Whether a disc of `radius` that starts on free floor can slide along `path` without touching a wall.
     pub fn is_passable(&self, path: Segment, radius: f64) -> bool {
-        // Pieces keep a long slanted path from reading every wall in its box.
-        path.pieces(4.0 * PIECE).all(|piece| {
-            let reach = piece.bounds().grown(radius);
-            !self.walls_near(reach).any(|wall| {
-                let bounds = wall.bounds();
-                bounds.max.cmpge(reach.min).all() && bounds.min.cmple(reach.max).all() && wall.is_within(&piece, radius)
-            })
-        })
+        self.wall_in_the_way(path, radius).is_none()
+    }
+
+    /// A piece of wall that such a disc would touch, if there is one.
+    pub fn wall_in_the_way(&self, path: Segment, radius: f64) -> Option<Segment> {
+        let (bounds, along) = (path.bounds().grown(radius), path.to - path.from);
+        let beside = radius * along.length();
+        let touches = |wall: &&Segment| {
+            // Most walls are wholly to one side, which is quick to see.
+            let (from, to) = (along.perp_dot(wall.from - path.from), along.perp_dot(wall.to - path.from));
+            let aside = ((from > beside) & (to > beside)) | ((from < -beside) & (to < -beside));
+            let outside = wall.bounds().max.cmplt(bounds.min).any() | wall.bounds().min.cmpgt(bounds.max).any();
+            !(aside | outside) && wall.is_within(&path, radius)
+        };
+        self.pieces.along(path, radius + self.half_piece).find_map(|row| row.iter().find(touches)).copied()
     }
 }
 

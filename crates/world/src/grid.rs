@@ -32,7 +32,9 @@ impl Grid {
     /// The cell under `point`, or `None` outside the grid.
     #[inline]
     pub fn cell_at(&self, point: Vec2) -> Option<Cell> {
-        let scaled = self.origin.to_local(point) / self.resolution;
+        // Nearly all maps are unturned, and a sine costs more than all the rest.
+        let local = if self.origin.yaw == 0.0 { point - self.origin.position } else { self.origin.to_local(point) };
+        let scaled = local / self.resolution;
         let inside =
             scaled.x >= 0.0 && scaled.y >= 0.0 && scaled.x < self.width as f64 && scaled.y < self.height as f64;
         inside.then(|| self.cells[scaled.y as usize * self.width + scaled.x as usize])
@@ -56,7 +58,9 @@ impl Grid {
         let mut walls = Vec::new();
         let mut row_run = Run::default();
         let mut column_runs = vec![Run::default(); self.width + 1];
-        for y in 0..=self.height {
+        let row = |y: usize| &self.cells[y * self.width..][..self.width];
+        // A row that repeats the one below it begins and ends no wall.
+        for y in (0..=self.height).filter(|&y| y == 0 || y == self.height || row(y) != row(y - 1)) {
             for (x, column_run) in column_runs.iter_mut().enumerate() {
                 let here = i8::from(is_free(x, y));
                 let (below, left) = (i8::from(is_free(x, y.wrapping_sub(1))), i8::from(is_free(x.wrapping_sub(1), y)));
