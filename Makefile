@@ -1,7 +1,7 @@
 LINT := target/lint/bin
 PAGE := crates/report/page
 
-.PHONY: build demo test test-core test-report test-ros study lint bench-nodes
+.PHONY: bench build demo test test-core test-report test-ros study lint bench-nodes
 
 # The ROS packages, on the sourced ROS 2 or else on a private copy.
 build:
@@ -25,6 +25,12 @@ test-report: $(if $(BROWSER),$(PAGE)/node_modules) target/readers/bin/pytest
 
 test-ros: build
 	scripts/ros python -m pytest $(PYTEST_FLAGS)
+
+include bench/peers.mk
+
+# For example: make bench BENCH_FLAGS="orca-crowd prm --repeats 5"
+bench: $(PEERS)
+	cargo run --release --package swarm-bench -- $(BENCH_FLAGS)
 
 # What the ROS nodes cost, in real time.
 bench-nodes: build

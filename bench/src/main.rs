@@ -3,7 +3,10 @@
 mod crowds;
 mod measure;
 mod orca;
+mod prm;
 mod results;
+mod scale;
+mod sim;
 mod spread;
 
 use std::path::PathBuf;
@@ -17,10 +20,17 @@ use results::Row;
 type Benchmark = fn(&Options) -> Result<Vec<Row>>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    // First, so that the peak of memory is its own.
+    ("scale-fleet", scale::fleet),
+    ("scale-growth", scale::growth),
+    ("scale-mesh", scale::mesh),
+    ("scale-map", scale::map),
     ("orca-crowd", orca::crowd),
     ("orca-circle", orca::circle),
     ("orca-obstacles", orca::obstacles),
     ("orca-threads", orca::threads),
+    ("prm", prm::rows),
+    ("sim", sim::row),
 ];
 
 /// Measures swarm_nav and its peers on the same input.
@@ -37,6 +47,9 @@ struct Options {
     /// Where the peers are, and the results go
     #[arg(long, default_value = "target/bench")]
     folder: PathBuf,
+    /// The public data: a folder with movingai/ and maps/
+    #[arg(long, default_value = "../shared/data")]
+    data: PathBuf,
 }
 
 impl Options {

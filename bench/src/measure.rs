@@ -6,6 +6,11 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use rustix::time::{ClockId, clock_gettime};
 
+/// The result of `work`, and the CPU seconds that it took on this thread.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    timed_by(ClockId::ThreadCPUTime, work)
+}
+
 /// The result of `work`, and the seconds that it took by `clock`.
 pub fn timed_by<T>(clock: ClockId, work: impl FnOnce() -> T) -> (T, f64) {
     let start = clock_gettime(clock);
@@ -23,4 +28,10 @@ pub fn output_of(command: &mut Command, input: &str) -> Result<Vec<u8>> {
     let output = output.with_context(|| format!("cannot start {command:?}; `make bench` builds the peers"))?;
     ensure!(output.status.success(), "{command:?} failed: {}", output.status);
     Ok(output.stdout)
+}
+
+/// The numbers that `command` prints when it reads `input`.
+pub fn numbers_from(command: &mut Command, input: &str) -> Result<Vec<f64>> {
+    let text = String::from_utf8(output_of(command, input)?)?;
+    text.split_whitespace().map(|word| word.parse().with_context(|| format!("{command:?} printed {text}"))).collect()
 }

@@ -10,7 +10,7 @@ use swarm_world::Vec2;
 
 use crate::Options;
 use crate::crowds::{SETTINGS, Scene};
-use crate::measure::{output_of, timed_by};
+use crate::measure::{output_of, timed, timed_by};
 use crate::results::{Case, Row};
 
 const UNIT: &str = "ns/agent-step";
@@ -81,7 +81,7 @@ fn our_times(options: &Options, scene: &Scene, pool: Option<&ThreadPool>) -> Res
         }
         Ok(match pool {
             Some(pool) => timed_by(ClockId::Monotonic, || crowd.step_on(pool)).1,
-            None => timed_by(ClockId::ThreadCPUTime, || crowd.step()).1,
+            None => timed(|| crowd.step()).1,
         })
     };
     (0..scene.steps).map(step).collect()

@@ -40,6 +40,17 @@ impl Row {
         Self { name: name.into(), peer: peer.into(), unit: unit.into(), target, summary, cases }
     }
 
+    /// A row that shows the geometric mean of its cases.
+    pub fn mean_of(name: &str, peer: &str, unit: &str, target: f64, cases: Vec<Case>) -> Self {
+        let mean = |figure: fn(&Case) -> f64| {
+            (cases.iter().map(|case| figure(case).ln()).sum::<f64>() / cases.len() as f64).exp()
+        };
+        let (ours, theirs) = (mean(|case| case.ours), mean(|case| case.theirs));
+        let row = Self::worst_of(name, peer, unit, target, cases);
+        let note = format!("least {:.1}x, on {}", row.summary.ratio, row.summary.case);
+        Self { summary: Case::new("geometric mean", ours, theirs, note), ..row }
+    }
+
     pub fn print(&self) {
         let verdict = if self.summary.ratio >= self.target { "met" } else { "MISSED" };
         println!(
