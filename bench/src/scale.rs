@@ -16,6 +16,7 @@ use crate::{Options, sim};
 
 const WAREHOUSE: &str = "movingai/warehouse-10-20-10-2-1.map";
 const WAREHOUSE_CELL: f64 = 0.8;
+const WAREHOUSE_SECONDS: f64 = 1_500.0;
 /// A map that a robot made, with all its ragged walls.
 const OFFICE: &str = "maps/willow/willow-2010-02-18-0.10.yaml";
 const LARGE_MAP_SIDE: usize = 4_000;
@@ -24,14 +25,15 @@ pub fn fleet(options: &Options) -> Result<Vec<Row>> {
     let map = options.data.join(WAREHOUSE);
     let floor = Floor::new(Some(load_map(&map, WAREHOUSE_CELL)?), Vec::new());
     let area = floor.wall_bounds().context("the warehouse has no walls")?;
-    let case = |robots, seconds, budget| -> Result<Case> {
+    let case = |robots, budget| -> Result<Case> {
         let trips = sim::trips(&floor, area, robots, 0.0..f64::INFINITY);
-        let (summary, taken) = sim::run(&json!({"map": map, "cell_size": WAREHOUSE_CELL, "robots": trips}), seconds)?;
+        let (summary, taken) =
+            sim::run(&json!({"map": map, "cell_size": WAREHOUSE_CELL, "robots": trips}), WAREHOUSE_SECONDS)?;
         let driven = summary.robots.iter().map(|robot| robot.distance).sum::<f64>() / robots as f64;
         let note = format!("{} arrived in {:.0} s, {driven:.1} m each", summary.arrived, summary.duration);
         Ok(Case::new(format!("{robots} robots"), taken / summary.duration, budget, note))
     };
-    let cases = vec![case(200, 1_500.0, 0.1)?, case(1_000, 120.0, 1.0)?];
+    let cases = vec![case(200, 0.1)?, case(1_000, 1.0)?];
     let memory = Case::new("1000 robots", peak_megabytes()?, 1_000.0, String::new());
     Ok(vec![budget("scale-fleet", "CPU s/simulated s", cases), budget("scale-fleet-memory", "MB", vec![memory])])
 }

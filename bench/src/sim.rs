@@ -23,6 +23,7 @@ const PILLAR_SPACING: f64 = 4.0;
 const ROOM: f64 = 0.35;
 /// Most robots are still driving after this many seconds in a hall.
 pub const HALL_SECONDS: f64 = 30.0;
+const MOST_CPU_SECONDS: f64 = 60.0;
 const PEER_STEPS: usize = 3;
 pub const BURGER_RADIUS: f64 = 0.125;
 
@@ -30,7 +31,7 @@ pub fn row(options: &Options) -> Result<Vec<Row>> {
     let (robots, scenario) = (50, hall(50));
     let mut peer = Command::new(options.folder.join("venv/bin/python"));
     peer.args([concat!(env!("CARGO_MANIFEST_DIR"), "/peers/irsim_loop.py"), &PEER_STEPS.to_string()])
-        .env("OPENBLAS_NUM_THREADS", "1");
+        .envs([("OPENBLAS_NUM_THREADS", "1"), ("MPLBACKEND", "Agg")]);
     let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
     for _ in 0..options.repeats {
         let (summary, seconds) = run(&scenario, HALL_SECONDS)?;
@@ -42,14 +43,17 @@ pub fn row(options: &Options) -> Result<Vec<Row>> {
     Ok(vec![Row::worst_of("sim", "ir-sim", "µs/robot-step", 300.0, vec![case])])
 }
 
-/// The summary and the CPU seconds of a run of at most `seconds`, with reading the map and planning.
+/// The summary and the CPU seconds of a run, with reading the map and planning. It ends after `seconds` of simulated
+/// time at the latest, and is cut short if it takes too long.
 pub fn run(scenario: &Value, seconds: f64) -> Result<(Summary, f64)> {
-    let (summary, taken) = timed(|| -> Result<Summary> {
-        let scenario =
-            Scenario { time_limit: seconds, ..Scenario::parse(&scenario.to_string(), Path::new("bench.yaml"))? };
-        Ok(Simulation::new(&scenario, 1).run())
-    });
-    let summary = summary?;
+    let load = || Scenario::parse(&scenario.to_string(), Path::new("bench.yaml"));
+    let (simulation, mut taken) =
+        timed(|| load().map(|scenario| Simulation::new(&Scenario { time_limit: seconds, ..scenario }, 1)));
+    let mut simulation = simulation?;
+    while !simulation.is_over() && taken < MOST_CPU_SECONDS {
+        taken += timed(|| simulation.step()).1;
+    }
+    let summary = simulation.summary();
     ensure!(summary.contacts.is_empty(), "robots touched: {:?}", summary.contacts);
     Ok((summary, taken))
 }
