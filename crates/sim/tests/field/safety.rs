@@ -57,7 +57,9 @@ fn without_the_guard_late_messages_cause_contacts() {
     ]
     .concat();
     assert_clean(&run(&scenario(&[&scene])));
-    assert!(!run(&scenario(&[&scene, "guard: false\ntraffic: false\n"])).contacts.is_empty());
+    // Most runs jam in the door with a centimetre to spare, so a contact takes several.
+    let unguarded = scenario(&[&scene, "guard: false\ntraffic: false\n"]);
+    assert!((1..=30).any(|seed| !Simulation::new(&unguarded, seed).run().contacts.is_empty()));
 }
 
 #[test]
