@@ -4,7 +4,7 @@ use std::path::Path;
 
 use swarm_learn::{Choice, Log, compare, fit};
 use swarm_mission::Version;
-use swarm_mission::rescue::{Priorities, Role};
+use swarm_mission::rescue::{Policy, Priorities, Role};
 use swarm_sim::scenario::read_policy;
 use swarm_world::yaml;
 
@@ -41,7 +41,19 @@ fn priorities_of_another_version_are_refused() {
 }
 
 #[test]
-fn the_shipped_priorities_beat_nearest_first() {
-    let comparison = compare(&read_policy("learned", Path::new("")).unwrap(), 4);
-    assert!(comparison.gain().mean > 0.0 && comparison.contacts == 0, "{comparison}");
+fn the_shipped_priorities_pass_over_a_near_victim_for_whom_it_is_too_late() {
+    let Ok(Policy::Learned(shipped)) = read_policy("learned", Path::new("")) else { panic!("none are shipped") };
+    let value =
+        |distance, too_late| shipped.evaluate(Role::Ambulance, &[0.0, distance, 0.5, 0.5, too_late, 0.0, 0.0, 0.0]);
+    assert!(value(0.3, 0.0) > value(0.9, 0.0) && value(0.9, 0.0) > value(0.3, 1.0));
+}
+
+/// Which policy wins takes a hundred towns to tell, and is a benchmark's job.
+#[test]
+fn policies_are_compared_on_the_same_earthquakes() {
+    let comparison = compare(&Policy::Nearest, 2);
+    for [alone, nearest, again] in &comparison.outcomes {
+        assert!(alone.victims == nearest.victims && alone != nearest && nearest == again, "{comparison}");
+    }
+    assert_eq!((comparison.gain().mean, comparison.contacts), (0.0, 0));
 }
