@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swarm_protocol::{Guidance, Orders, Progress, Waypoint};
+use swarm_protocol::{AgentState, Guidance, Orders, Progress, Waypoint};
 use swarm_world::{Floor, Segment, Vec2};
 
 use crate::Body;
@@ -20,6 +20,20 @@ pub(crate) struct Lead {
     pub to_stop: f64,
     /// Whether the robot may leave the route to pass others.
     pub open: bool,
+}
+
+impl Lead {
+    /// Veers from a robot alongside, the more the longer this one has wanted space: spaces have flat sides, so there
+    /// may be none to be had along the very tangent.
+    pub fn shying_from(self, peer: Option<&AgentState>, body: &Body, starvation: f64) -> Lead {
+        let here = body.pose.position;
+        let is_alongside = |peer: &&AgentState| {
+            peer.pose.position.distance(here)
+                < 1.15 * (peer.radius + peer.pose_error + body.model.radius + body.pose_error) + 0.02
+        };
+        let away = peer.filter(is_alongside).map_or(Vec2::ZERO, |peer| (here - peer.pose.position).normalize_or_zero());
+        Lead { target: self.target + (0.3 + starvation) * self.target.distance(here) * away, ..self }
+    }
 }
 
 #[derive(Debug, Default)]

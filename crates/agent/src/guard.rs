@@ -33,8 +33,10 @@ pub(crate) struct Guard {
     held: Option<Space>,
     /// After a jump of the pose, the robot stands until the planner has had time to hear of it.
     settles_at: Option<f64>,
-    /// For how many steps in a row the robot has stood for want of space.
-    starved_steps: u32,
+    /// How long the robot has stood for want of space, less some credit for driving, s.
+    starved_for: f64,
+    /// How much of that a slow network explains, s.
+    patience: f64,
     /// Where the robot may be before it stands, starting with where it is.
     path: Vec<Pose>,
 }
@@ -47,12 +49,18 @@ impl Guard {
     }
 
     pub fn is_starved(&self) -> bool {
-        self.starved_steps > 15
+        self.starvation() > 0.0
+    }
+
+    /// How much longer the robot has wanted space than a grant takes, s.
+    pub fn starvation(&self) -> f64 {
+        self.starved_for - self.patience
     }
 
     /// Whether the pose fits the held space. If it has jumped out, the body is in one or the other: both are held.
     pub fn locate(&mut self, now: f64, body: &Body, trusted: bool, round_trip: f64) -> bool {
         let here = standing_room(body, body.pose.position);
+        self.patience = 1.0 + 1.5 * round_trip;
         let held = self.held.get_or_insert(here);
         if trusted && !held.contains(body.pose.position, body.pose_error + 0.03 - body.model.radius) {
             *held = held.hull(&here);
@@ -90,8 +98,13 @@ impl Guard {
                 Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
             }
         }
-        let starved = first_refusal == Some(Refusal::Space) && passed.linear < 0.02;
-        self.starved_steps = if starved { self.starved_steps + 1 } else { 0 };
+        if target == Twist::ZERO {
+            self.starved_for = 0.0;
+        } else if passed.linear >= 0.02 {
+            self.starved_for = (self.starved_for - 3.0 * PERIOD).max(0.0);
+        } else if first_refusal == Some(Refusal::Space) {
+            self.starved_for = (self.starved_for + PERIOD).min(self.patience + 3.0);
+        }
         (passed, first_refusal)
     }
 
@@ -120,7 +133,8 @@ impl Guard {
                 |point: Vec2| Space::disc(point, room_radius(body) + 0.015 + 0.08 * point.distance(here).min(0.5));
             let direction = velocity.normalize_or(body.pose.heading());
             wanted = wanted.hull(&with_slack(here));
-            if open || route.len() < 2 {
+            // It asks only for where it heads now: a bend further on could make the planner draw the line across that.
+            if open || route.len() < 2 || self.is_starved() {
                 wanted = wanted.hull(&with_slack(here + direction * length));
             } else {
                 let points = [

@@ -176,12 +176,10 @@ impl Agent {
                     self.peers.hear(now, state, pose.position, fleet_size);
                 }
             }
-            Input::Orders(orders) if orders.is_valid(fleet_size) => {
-                if self.link.accept(now, &orders) {
-                    self.guard.take(orders.grant);
-                    self.errands.learn(&orders.guidance);
-                    self.follower.take(orders);
-                }
+            Input::Orders(orders) if orders.is_valid(fleet_size) && self.link.accept(now, &orders) => {
+                self.guard.take(orders.grant);
+                self.errands.learn(&orders.guidance);
+                self.follower.take(orders);
             }
             Input::Goals(goals) => {
                 self.errands.replace(goals);
@@ -231,6 +229,12 @@ impl Agent {
             self.sight.interpret(&body, &self.floor, &self.peers, self.link.absent());
             obstacles = self.sight.obstacles_on(self.follower.ahead(self.errands.id()), &body);
         }
+        let aim = match (aim, self.guard.is_starved()) {
+            (Aim::Follow(lead), true) => {
+                Aim::Follow(lead.shying_from(self.peers.nearest_ahead(pose), &body, self.guard.starvation()))
+            }
+            _ => aim,
+        };
         let around =
             steering::Surroundings { floor: &self.floor, sight: &self.sight, peers: &self.peers, link: &self.link };
         let target = self.steering.steer(now, &body, aim, &around, &mut course);

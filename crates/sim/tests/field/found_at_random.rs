@@ -41,3 +41,17 @@ fn robots_that_cannot_change_order_on_a_ring_give_up_rather_than_circle() {
         run(&scenario(&["obstacles:\n", &walls, &post, &robots, model, "pose_error: 0.01\ntime_limit: 900\n"]));
     assert!(summary.contacts.is_empty() && summary.duration < 900.0, "{summary}");
 }
+
+#[test]
+fn a_robot_gets_round_one_that_it_all_but_touches() {
+    for degrees in (0..90).step_by(5) {
+        let beside = swarm_world::Vec2::from_angle(f64::from(degrees).to_radians()) * 0.5;
+        let past = beside * 2.2 + beside.perp() * 0.2;
+        let robots = format!(
+            "model: waffle\ntime_limit: 30\nrobots:\n  - {{name: a, start: [0, 0], goal: {:?}}}\n  - {{name: b, start: {1:?}, goal: {1:?}}}\n",
+            past.to_array(),
+            beside.to_array()
+        );
+        assert_clean(&run(&scenario(&[&robots])));
+    }
+}
