@@ -44,6 +44,8 @@ pub fn threads(options: &Options) -> Result<Vec<Row>> {
 /// Both sides take turns. Their runs repeat exactly, so each step counts with its least time.
 fn compare(options: &Options, scenes: impl IntoIterator<Item = Scene>, pool: Option<&ThreadPool>) -> Result<Vec<Case>> {
     let (program, clock) = if pool.is_some() { ("rvo2-openmp", "wall") } else { ("rvo2", "cpu") };
+    // Reading the CPU clock is a system call, which is much of a small crowd's step. It is taken off both sides.
+    let reading = (0..1_000).map(|_| timed(|| ()).1).fold(f64::INFINITY, f64::min);
     let case = |scene: Scene| {
         let text = scene.text();
         let mut least = vec![(f64::INFINITY, f64::INFINITY); scene.steps];
@@ -54,7 +56,8 @@ fn compare(options: &Options, scenes: impl IntoIterator<Item = Scene>, pool: Opt
             }
         }
         let scale = 1e9 / (scene.steps * scene.agents.len()) as f64;
-        let (ours, theirs) = least.iter().fold((0.0, 0.0), |sum, step| (sum.0 + step.0, sum.1 + step.1));
+        let (ours, theirs) =
+            least.iter().fold((0.0, 0.0), |sum, step| (sum.0 + step.0 - reading, sum.1 + step.1 - reading));
         let agreed = agreement(options, &scene, &rvo2(options, "rvo2", "trace", &text)?)?;
         Ok(Case::new(scene.name, ours * scale, theirs * scale, format!("{:.4}% of velocities agree", 100.0 * agreed)))
     };

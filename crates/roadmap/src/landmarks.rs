@@ -18,9 +18,9 @@ impl Landmarks {
         let mut costs = vec![[0.0; COUNT]; component.len()];
         let mut to_nearest = vec![f32::INFINITY; component.len()];
         for landmark in 0..COUNT {
-            for (vertex, cost) in costs_from(graph, &sources, spacing as f32).into_iter().enumerate() {
-                costs[vertex][landmark] = cost;
-                to_nearest[vertex] = to_nearest[vertex].min(cost);
+            let found = costs_from(graph, &sources, spacing as f32);
+            for ((to_each, to_nearest), cost) in costs.iter_mut().zip(&mut to_nearest).zip(found) {
+                (to_each[landmark], *to_nearest) = (cost, to_nearest.min(cost));
             }
             // The next landmark of each component is its vertex farthest from those so far.
             for (vertex, &component) in component.iter().enumerate() {
