@@ -164,11 +164,16 @@ class Base:
 
 
 class Operator(Watcher):
+    def __init__(self, graph):
+        super().__init__(graph)
+        self.goals = {}
+
     def send(self, name, x, y):
         """Gives a goal, as often as it takes to be heard."""
         goal, node = pose_at(x, y), self.graph.node
-        publisher = node.create_publisher(PoseStamped, f"/{name}/goal_pose", RELIABLE)
-        timer = node.create_timer(0.5, lambda: publisher.publish(goal))
+        if name not in self.goals:
+            self.goals[name] = node.create_publisher(PoseStamped, f"/{name}/goal_pose", RELIABLE)
+        timer = node.create_timer(0.3, lambda: self.goals[name].publish(goal))
         self.until_state(name, lambda state: state.goal.position == goal.pose.position, "to take its goal")
         timer.cancel()
 

@@ -50,7 +50,7 @@ def add_host(name, number):
     return host
 
 
-def rehearse(graph, hosts, folder):
+def rehearse(graph, desk, hosts, folder):
     entries = [
         {
             "name": name,
@@ -72,14 +72,14 @@ def rehearse(graph, hosts, folder):
         )
         graph.start(*hosts[name], "swarm", "robot", fleet, name)
 
-    desk = Operator(graph)
-    for name in ROBOTS:
-        desk.until_status(name, Status.IDLE)
+    # Under loss, discovery can take as long as the drive. A goal on the spot gets it done, so all set off together.
+    for name, (_, start, _) in ROBOTS.items():
+        desk.send(name, *start[:2])
     began = time.monotonic()
-    for name, (_, _, goal) in ROBOTS.items():
+    for name, (_, _, goal) in reversed(ROBOTS.items()):
         desk.send(name, *goal)
 
-    graph.until(lambda: abs(desk.states["ada"].pose.position.x) < 0.5, "ada to near the door", 120)
+    graph.until(lambda: desk.place("ada")[0] > -0.5, "ada to near the door", 120)
     shell([], "ip link set to_ada down")
     cut_at, cut_stamp = time.monotonic(), time.time()
     graph.spin(CUT)
@@ -105,7 +105,7 @@ def rehearse(graph, hosts, folder):
     print(f"ada stood {moving[-1] - cut_at:.1f} s after the cut.")
     assert gap > 0
     assert max(misses) < 0.15
-    assert moving[-1] < cut_at + 2
+    assert cut_at - 5 < moving[-1] < cut_at + 2
 
 
 def main(folder):
@@ -114,9 +114,13 @@ def main(folder):
     hosts = {name: add_host(name, number) for number, name in enumerate(ROBOTS, 2)}
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
     graph = Graph(0, folder)
+    desk = Operator(graph)
     try:
-        rehearse(graph, hosts, folder)
+        rehearse(graph, desk, hosts, folder)
     finally:
+        for name, state in desk.states.items():
+            print(f"{name} at {desk.place(name)}, {state.status.text}; orders heard: {state.receipt_sequence}")
+        print(*(f"{name}: {report.message}" for name, report in desk.reports.items()), sep="\n")
         graph.close()
 
 
