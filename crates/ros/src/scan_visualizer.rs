@@ -26,7 +26,9 @@ const RED: [f32; 4] = [1.0, 0.1, 0.1, 1.0];
 /// Starts a visualizer for each robot of the process.
 pub fn start(host: &mut Host) -> Result<()> {
     for node in host.robots()? {
-        let worker = node.create_worker(Visualizer::new(&node)?);
+        let visualizer = Visualizer::new(&node)?;
+        let needs_mount = visualizer.given_mount.is_none();
+        let worker = node.create_worker(visualizer);
         host.keep(
             worker.create_subscription("scan".qos(qos::best_effort(1)), |it: &mut Visualizer, scan: LaserScan| {
                 it.draw(scan)
@@ -37,7 +39,7 @@ pub fn start(host: &mut Host) -> Result<()> {
             visualizer.base_frame = odometry.child_frame_id;
         };
         host.keep(worker.create_subscription("odom".qos(qos::best_effort(1)), hear_odometry)?);
-        for topic in ["/tf_static", "tf_static"] {
+        for topic in ["/tf_static", "tf_static"].into_iter().filter(|_| needs_mount) {
             let hear = |visualizer: &mut Visualizer, message: TFMessage| visualizer.frames.update(&message);
             host.keep(worker.create_subscription(topic.qos(qos::latched(100)), hear)?);
         }

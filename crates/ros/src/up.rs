@@ -76,7 +76,8 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     for service in ["stop_fleet", "resume_fleet"] {
         watchdogs = watchdogs.remap(service, &format!("/swarm/{service}"));
     }
-    let mut visualizers = serving(program("scan_visualizer", "", "scan_visualizers"), robots);
+    let mut visualizers =
+        serving(program("scan_visualizer", "", "scan_visualizers"), robots).parameter("scanner_mount", vec![0.0; 3]);
     for Robot { name, model, .. } in robots {
         watchdogs = (watchdogs.parameter(&format!("{name}.max_speed"), model.max_speed))
             .parameter(&format!("{name}.max_turn_rate"), model.max_turn_rate);

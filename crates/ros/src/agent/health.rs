@@ -40,6 +40,7 @@ impl Health {
         self.status = status;
     }
 
+    /// `duration` runs until the command is ready. Sending wakes other processes, which may run first.
     pub fn note_step(&mut self, duration: Duration) {
         self.steps += 1;
         self.slow_steps += u64::from(duration >= SLOW_STEP);

@@ -168,6 +168,7 @@ impl Robot {
         self.agent.handle(time, pose);
 
         let output = self.agent.step(now);
+        self.health.note_step(began.elapsed());
         self.command(output.command);
         self.health.note_status(output.state.as_ref().map_or(Status::Lost, |state| state.status));
         if let Some(state) = &output.state {
@@ -179,7 +180,6 @@ impl Robot {
             self.answer_request(now, state);
         }
         self.broadcast();
-        self.health.note_step(began.elapsed());
     }
 
     pub fn reports(&mut self) -> Vec<DiagnosticStatus> {
