@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use swarm_cli::live::Up;
 use swarm_sim::Scenario;
 use swarm_sim::scenario::Robot;
+use swarm_watchdog::Relay;
 
 use crate::launch::{NodeList, Program, absolute};
-use crate::{mission, rviz, state_file, supervisor, tf};
+use crate::{mission, rviz, simulator, state_file, supervisor, tf};
 
 /// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
 /// discovery grows with the square of their number.
@@ -59,7 +60,7 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
 
     let mut simulator = player("simulator", "", "simulator").parameter("stay", up.stay).essential();
     if let Some(speed) = up.speed {
-        ensure!(speed.is_finite(), "the speed must be a number");
+        simulator::check_speed(speed)?;
         simulator = simulator.parameter("speed", speed);
     }
     if let Some(out) = &up.out {
@@ -73,6 +74,8 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     // A stop must outlive the watchdogs' process, but not the simulation.
     let mut watchdogs = serving(program("watchdog", "", "watchdogs"), robots)
         .parameter("state_file", state_file::of_this_launch("stop")?);
+    // A watchdog goes by the real clock.
+    watchdogs = watchdogs.parameter("timeout", Relay::DEFAULT_TIMEOUT / up.speed.unwrap_or(1.0));
     for service in ["stop_fleet", "resume_fleet"] {
         watchdogs = watchdogs.remap(service, &format!("/swarm/{service}"));
     }

@@ -67,6 +67,12 @@ pub fn main() -> ExitCode {
     host::exit_code(run.and_then(|_| simulator.map_or(Ok(ExitCode::FAILURE), |it| it.lock().finish())))
 }
 
+/// Refuses a factor on real time that no machine could keep, or nobody would wait for.
+pub fn check_speed(speed: f64) -> Result<()> {
+    ensure!((0.01..=100.0).contains(&speed), "the speed must be from 0.01 to 100, not {speed}");
+    Ok(())
+}
+
 fn start(host: &mut Host) -> Result<Locked<Simulator>> {
     let (node, scenario, seed) = (host.node.clone(), site::scenario(host)?, site::seed(host)?);
     let out = node.optional::<String>("out", "Write summary.json and trajectories.csv into this folder")?;
@@ -78,7 +84,7 @@ fn start(host: &mut Host) -> Result<Locked<Simulator>> {
     let speed = node.positive("speed", 1.0, "How many times as fast as real time /clock goes")?;
     let clock = Clock::of(&node);
     ensure!(speed == 1.0 || clock.is_simulated(), "parameter speed needs use_sim_time");
-    ensure!((0.01..=100.0).contains(&speed), "the speed must be from 0.01 to 100, not {speed}");
+    check_speed(speed)?;
 
     let news = Locked::new(News { robots: vec![Heard::default(); scenario.robots.len()], ..News::default() });
     for (index, robot) in scenario.robots.iter().enumerate() {
