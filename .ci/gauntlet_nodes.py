@@ -40,7 +40,7 @@ def play(name: str, domain: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "scenario.yaml")
         file.write_text(yaml.safe_dump(scenario | {"scanners_see_robots": False}))
-        command = ["swarm", "up", str(file), "--out", folder]
+        command = ["swarm", "up", str(file), "--out", folder, "--no-report"]
         environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
         with subprocess.Popen(
             command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT

@@ -94,7 +94,7 @@ def listen() -> dict[str, float]:
 def run(robots: int, folder: Path, window: float = 15) -> dict[str, Any]:
     file = folder / "scenario.yaml"
     file.write_text(json.dumps(circles(robots)))
-    command = ["swarm", "up", str(file), "--out", str(folder), "--stay"]
+    command = ["swarm", "up", str(file), "--out", str(folder), "--stay", "--no-report"]
     launched = time.time()
     with subprocess.Popen(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as swarm:
         assert swarm.stdout
