@@ -148,7 +148,8 @@ impl Untangler<'_, '_> {
         let (unrest, whim) = (4.0 * times_moved.saturating_sub(1) as f64, self.whim());
 
         for goal_side in [goal_side.as_ref(), None].into_iter().take(1 + usize::from(goal_side.is_some())) {
-            for least_retreat in LEAST_RETREATS {
+            // Trying every distance at every depth would spend the searches on the first robot in the way.
+            for &least_retreat in &LEAST_RETREATS[..if sender.sender.is_some() { 2 } else { LEAST_RETREATS.len() }] {
                 let cost_of_refuge = |vertex: VertexId| {
                     let place = roadmap.vertices()[vertex as usize];
                     let mut ways = sender.chain().filter(|claimant| claimant.robot != robot);
