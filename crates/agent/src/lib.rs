@@ -213,7 +213,7 @@ impl Agent {
 
         let handicap = self.handicap(now);
         let located = handicap != Some(Status::Lost);
-        let settled = self.guard.locate(now, &body, located, self.link.round_trip());
+        let settled = self.guard.locate(now, &body, located, self.link.round_trip()) || !self.config.guard;
         if located {
             self.errands.note_position(&body);
         }

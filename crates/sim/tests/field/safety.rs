@@ -49,17 +49,18 @@ fn spaces_hold_through_every_kind_of_fault() {
 }
 
 #[test]
-fn without_the_guard_late_messages_cause_contacts() {
-    let scene = [
-        &two_rooms(0.1, 0.8),
-        &swapping(4, 1.5),
-        "time_limit: 600\nmodel: kobuki\nscanners_see_robots: false\nnetwork: {delay: 1.5, loss: 0.5}\n",
-    ]
-    .concat();
-    assert_clean(&run(&scenario(&[&scene])));
-    // Most runs jam in the door with a centimetre to spare, so a contact takes several.
-    let unguarded = scenario(&[&scene, "guard: false\ntraffic: false\n"]);
-    assert!((1..=30).any(|seed| !Simulation::new(&unguarded, seed).run().contacts.is_empty()));
+fn without_the_guard_late_or_lost_messages_cause_contacts() {
+    let head_on = "model: {radius: 0.2, max_speed: 1, max_turn_rate: 2, max_accel: 1, max_turn_accel: 4}\n\
+                   scanners_see_robots: false\nrobots:\n  - {name: a, start: [-4, 0, 0], goal: [4, 0]}\n  \
+                   - {name: b, start: [4, 0, 3.1416], goal: [-4, 0]}\n";
+    let unheard = "faults: [{kind: one_way, at: 0, from: a, to: b}, {kind: one_way, at: 0, from: b, to: a}]\n";
+    for trouble in ["network: {delay: 2}\n", unheard] {
+        assert_clean(&run(&scenario(&[head_on, trouble])));
+        assert!(
+            !run(&scenario(&[head_on, trouble, "guard: false\ntraffic: false\n"])).contacts.is_empty(),
+            "{trouble}"
+        );
+    }
 }
 
 #[test]
