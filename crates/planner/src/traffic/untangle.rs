@@ -14,7 +14,9 @@ use super::windows::Manners;
 
 /// How far past the first robot in the way each stage of a trip goes, in body radii. In a crowd there is no room
 /// beside the whole way, but there is beside a short stage, and behind it.
-const STAGES: [f64; 3] = [f64::INFINITY, 8.0, 3.0];
+/// With each goes [`Untangler::is_thorough`].
+const ATTEMPTS: [(f64, bool); 6] =
+    [(f64::INFINITY, true), (f64::INFINITY, false), (8.0, false), (3.0, false), (8.0, true), (3.0, true)];
 const MOST_SEARCHES: usize = 300;
 const DEEPEST: usize = 8;
 /// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
@@ -39,8 +41,9 @@ impl Claimant<'_> {
 /// Extends the plans so that `robot` ends at `goal`. Other robots may be left away from theirs.
 pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2) -> bool {
     let checkpoint = draft.checkpoint();
-    for stage in STAGES {
-        let outcome = Untangler { draft, searches_left: MOST_SEARCHES }.bring_in_stages(robot, goal, stage);
+    for (stage, is_thorough) in ATTEMPTS {
+        let outcome =
+            Untangler { draft, searches_left: MOST_SEARCHES, is_thorough }.bring_in_stages(robot, goal, stage);
         if outcome == Outcome::Done {
             return true;
         }
@@ -64,6 +67,8 @@ enum Outcome {
 struct Untangler<'a, 'b> {
     draft: &'a mut Draft<'b>,
     searches_left: usize,
+    /// Whether far refuges are tried at every depth. Lanes need that; in a crowd it wastes the searches.
+    is_thorough: bool,
 }
 
 impl Untangler<'_, '_> {
@@ -148,8 +153,8 @@ impl Untangler<'_, '_> {
         let (unrest, whim) = (4.0 * times_moved.saturating_sub(1) as f64, self.whim());
 
         for goal_side in [goal_side.as_ref(), None].into_iter().take(1 + usize::from(goal_side.is_some())) {
-            // Trying every distance at every depth would spend the searches on the first robot in the way.
-            for &least_retreat in &LEAST_RETREATS[..if sender.sender.is_some() { 2 } else { LEAST_RETREATS.len() }] {
+            let tries = if sender.sender.is_some() && !self.is_thorough { 2 } else { LEAST_RETREATS.len() };
+            for &least_retreat in &LEAST_RETREATS[..tries] {
                 let cost_of_refuge = |vertex: VertexId| {
                     let place = roadmap.vertices()[vertex as usize];
                     let mut ways = sender.chain().filter(|claimant| claimant.robot != robot);
