@@ -51,7 +51,7 @@ pub struct AgentConfig {
     pub goal_tolerance: f64,
     /// A number that no earlier start of this agent had.
     pub incarnation: u64,
-    /// Off only to study, in simulation, what happens without the guard.
+    /// Off only to study, in simulation, the bare avoidance method: no guard, and no keeping right.
     pub guard: bool,
 }
 
@@ -154,7 +154,7 @@ impl Agent {
             follower: Follower::default(),
             peers: Peers::default(),
             sight: Sight::default(),
-            steering: Steering::new(config.avoidance),
+            steering: Steering::new(config.avoidance, config.guard),
             guard: Guard::default(),
             stall: StallDetector::default(),
             config,

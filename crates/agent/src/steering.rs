@@ -55,14 +55,20 @@ pub(crate) struct Surroundings<'a> {
 #[derive(Debug)]
 pub(crate) struct Steering {
     avoider: Avoider,
-    courtesy: Courtesy,
+    /// `None` for a study of the bare method.
+    courtesy: Option<Courtesy>,
     neighbours: Vec<Neighbour>,
     walls: Vec<Segment>,
 }
 
 impl Steering {
-    pub fn new(method: Method) -> Self {
-        Self { avoider: Avoider::new(method), courtesy: Courtesy::default(), neighbours: Vec::new(), walls: Vec::new() }
+    pub fn new(method: Method, is_courteous: bool) -> Self {
+        Self {
+            avoider: Avoider::new(method),
+            courtesy: is_courteous.then(Courtesy::default),
+            neighbours: Vec::new(),
+            walls: Vec::new(),
+        }
     }
 
     /// The twist to ask of the guard. `course` is set if the robot means to leave its spot.
@@ -118,10 +124,10 @@ impl Steering {
         self.gather_walls(body, wall_radius, wall_radius + model.max_speed * wall_horizon, around);
 
         let horizon = if open { OPEN_HORIZON } else { ORDERED_HORIZON };
-        let turned_wish = if open {
+        let turned_wish = if let Some(courtesy) = self.courtesy.as_mut().filter(|_| open) {
             // A pilot has no stopping place. Its wish turns with the robot, so a bearing would add up to a circle.
             let to_the_right =
-                if to_stop.is_finite() { self.courtesy.bear_right(body, wish, to_stop, around.peers) } else { wish };
+                if to_stop.is_finite() { courtesy.bear_right(body, wish, to_stop, around.peers) } else { wish };
             clear_of_standing(body.pose, radius, to_the_right, to_stop, &self.neighbours)
         } else {
             wish
@@ -142,7 +148,9 @@ impl Steering {
             walls: &self.walls,
         });
         let shortfall = 1.0 - velocity.dot(turned_wish) / wish.length_squared().max(1e-9);
-        self.courtesy.note_shortfall(if self.neighbours.is_empty() { 0.0 } else { shortfall });
+        if let Some(courtesy) = &mut self.courtesy {
+            courtesy.note_shortfall(if self.neighbours.is_empty() { 0.0 } else { shortfall });
+        }
         velocity
     }
 

@@ -16,7 +16,10 @@ const UNKNOWN_GREY: u8 = 205;
 
 /// Loads a map: MovingAI, with cells of side `cell_size`, if its name ends in `.map`; else a ROS map.
 pub fn load_map(path: &Path, cell_size: f64) -> Result<Grid, FileError> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
+    let ends_in = |ending: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
+    if ends_in("pgm") || ends_in("png") {
+        return Err(FileError::new(path, "this is a map's image; give the YAML file that names it"));
+    } else if ends_in("map") {
         let text = yaml::read_text(path, 2 * MAX_CELLS as u64)?;
         return parse_moving_ai(&text, cell_size).map_err(|cause| FileError::new(path, cause));
     }

@@ -80,6 +80,7 @@ macro_rules! ranged {
 ranged!(Real, -1e5..=1e5, "from -100000 to 100000");
 ranged!(Positive, 1e-4..=1e7, "above zero (0.0001 to 10000000)");
 ranged!(NonNegative, 0.0..=1e7, "from 0 to 10000000");
+ranged!(Angle, -10.0..=10.0, "in radians, from -10 to 10");
 ranged!(Fraction, 0.0..=1.0, "from 0 to 1");
 
 fn number_in<'de, D: serde::Deserializer<'de>>(

@@ -234,7 +234,7 @@ impl RobotEntry {
         } else if !floor.is_free(start.position)
             || floor.walls_near(Bounds::around(start.position, model.radius)).any(|wall| model.gap(start, wall) <= 0.0)
         {
-            Err(format!("{name} starts in a wall"))
+            Err(format!("{name} starts in a wall, or in space that the map leaves unknown"))
         } else if let Some(other) = earlier.iter().find(overlaps) {
             Err(format!("{name} starts on top of {}", other.name))
         } else if !(-1e9..=1e9).contains(&self.clock_offset) {
@@ -267,6 +267,7 @@ impl NetworkEntry {
 fn place(numbers: &[Real], key: &str) -> Result<Goal, String> {
     match *numbers {
         [x, y] => Ok(Goal::at(x.0, y.0)),
+        [_, _, yaw] if yaw.0.abs() > 10.0 => Err(format!("a {key} has the yaw {}, but angles are in radians", yaw.0)),
         [x, y, yaw] => Ok(Goal { yaw: Some(yaw.0), ..Goal::at(x.0, y.0) }),
         _ => Err(format!("a {key} is [x, y] or [x, y, yaw], but this has {} numbers", numbers.len())),
     }

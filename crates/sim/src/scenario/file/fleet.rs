@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 use swarm_agent::Method;
-use swarm_world::yaml::{self, FileError, Fraction, Positive, Real};
+use swarm_world::yaml::{self, Angle, FileError, Fraction, Positive, Real};
 
 use super::{RobotEntry, ScenarioFile, at_line};
 use crate::scenario::{ModelEntry, Scenario, preset, shipped};
@@ -74,9 +74,9 @@ pub struct Hokuyo {
     /// On Ethernet.
     pub ip_port: Option<u16>,
     /// Leaves out beams that meet the robot's own body, rad.
-    pub angle_min: Option<Real>,
+    pub angle_min: Option<Angle>,
     /// Likewise.
-    pub angle_max: Option<Real>,
+    pub angle_max: Option<Angle>,
 }
 
 /// Where a robot's pose on the map comes from.
