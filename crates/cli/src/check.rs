@@ -30,10 +30,7 @@ impl Check {
 
 pub fn is_map(file: &Path) -> anyhow::Result<bool> {
     let has_ending = |ending: &str| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
-    if has_ending("pgm") || has_ending("png") {
-        anyhow::bail!("{}: this is a map's image; give the YAML file that names it", file.display());
-    }
-    Ok(has_ending("map") || has_key(file, "image")?)
+    Ok(["map", "pgm", "png"].into_iter().any(has_ending) || has_key(file, "image")?)
 }
 
 /// A scenario, or a fleet as a scenario of idle robots.
