@@ -165,7 +165,7 @@ impl Recorder {
         Track {
             name,
             color: PERSON_COLOR,
-            outline: Points::new(footprint.unwrap_or(&circle)),
+            outline: Points::new(footprint.map_or(&circle, |footprint| footprint.corners())),
             radius,
             max_speed,
             goals: Points::default(),

@@ -68,7 +68,10 @@ impl Contacts {
         let pairs = (0..floor.outline().len() as u32).map(|wall| [2 * wall, 2 * wall + 1]).collect();
         let walls = (!ends.is_empty()).then(|| Polyline::new(ends, Some(pairs)));
         let outline = |corners: &[Vec2]| Polyline::new(corners.iter().chain(&corners[..1]).copied().collect(), None);
-        let outlines = robots.iter().map(|robot| robot.model.footprint.as_deref().map(outline)).collect();
+        let outlines = robots
+            .iter()
+            .map(|robot| robot.model.footprint.as_ref().map(|footprint| outline(footprint.corners())))
+            .collect();
         Self {
             walls,
             outlines,

@@ -130,9 +130,6 @@ pub(crate) fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
 }
 
 /// Counts the edges that a ray along x crosses.
-pub(crate) fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
-    let crosses = |edge: &Segment| {
-        (edge.from.y > point.y) != (edge.to.y > point.y) && edge.faces(point) == (edge.to.y > edge.from.y)
-    };
-    edges(polygon).filter(crosses).count() % 2 == 1
+fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
+    edges(polygon).filter(|edge| edge.is_crossed_by_ray_from(point)).count() % 2 == 1
 }

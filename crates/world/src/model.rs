@@ -2,16 +2,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::floor::{edges, encloses};
-use crate::{Pose, Segment, Twist, Vec2};
+use crate::{Footprint, Pose, Segment, Twist};
 
 /// A robot's size and what its base can do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RobotModel {
     /// Of the circle about the turning point that covers the whole body, m.
     pub radius: f64,
-    /// The corners of the body in its own frame, if it is no disc. Routes and traffic go by `radius` even then.
-    pub footprint: Option<Arc<[Vec2]>>,
+    /// The body in its own frame, if it is no disc.
+    pub footprint: Option<Arc<Footprint>>,
     /// m/s.
     pub max_speed: f64,
     /// rad/s.
@@ -26,12 +25,10 @@ impl RobotModel {
     /// The gap between the body at `pose` and `thing`; not above zero if they touch.
     #[inline]
     pub fn gap(&self, pose: Pose, thing: &Segment) -> f64 {
-        let Some(corners) = &self.footprint else { return thing.distance_squared(pose.position).sqrt() - self.radius };
-        let thing = Segment::new(pose.to_local(thing.from), pose.to_local(thing.to));
-        if encloses(corners, thing.from) {
-            return 0.0;
-        }
-        edges(corners).map(|edge| edge.distance(&thing)).fold(f64::INFINITY, f64::min)
+        let Some(footprint) = &self.footprint else {
+            return thing.distance_squared(pose.position).sqrt() - self.radius;
+        };
+        footprint.gap(&Segment::new(pose.to_local(thing.from), pose.to_local(thing.to)), f64::INFINITY)
     }
 
     /// The nearest twist within the speed limits.

@@ -75,6 +75,12 @@ impl Segment {
         (0..count).map(move |index| Segment::new(at(index), at(index + 1)))
     }
 
+    /// Whether a ray along x crosses it. An end on the ray counts as below it.
+    #[inline]
+    pub(crate) fn is_crossed_by_ray_from(&self, point: Vec2) -> bool {
+        (self.from.y > point.y) != (self.to.y > point.y) && self.faces(point) == (self.to.y > self.from.y)
+    }
+
     #[inline]
     fn straddles(&self, other: &Segment) -> bool {
         other.faces(self.from) != other.faces(self.to)

@@ -7,11 +7,9 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use swarm_world::yaml::{self, Positive, Real};
-use swarm_world::{RobotModel, Vec2};
+use swarm_world::{Footprint, RobotModel, Vec2};
 
 use super::shipped::{self, MODELS};
-
-const MAX_CORNERS: usize = 256;
 
 /// A robot model as a file gives it.
 #[derive(Clone, Debug)]
@@ -37,14 +35,12 @@ struct Figures {
 
 impl Figures {
     fn check(self) -> Result<RobotModel, String> {
-        let footprint: Option<Arc<[Vec2]>> =
-            self.footprint.map(|corners| corners.iter().map(|[x, y]| Vec2::new(x.0, y.0)).collect());
+        let corners = self.footprint.map(|corners| corners.iter().map(|[x, y]| Vec2::new(x.0, y.0)).collect());
+        let footprint = corners.map(Footprint::new).transpose().map_err(|error| error.to_string())?.map(Arc::new);
         let radius = match (self.radius, &footprint) {
             (Some(radius), None) => radius.0,
-            (None, Some(corners)) if (3..=MAX_CORNERS).contains(&corners.len()) => {
-                corners.iter().map(|corner| corner.length()).fold(0.0, f64::max)
-            }
-            _ => return Err(format!("a model needs either `radius` or a `footprint` of 3 to {MAX_CORNERS} points")),
+            (None, Some(footprint)) => footprint.radius(),
+            _ => return Err("a model needs either `radius` or a `footprint`".into()),
         };
         let within = |key: &str, value: f64, least: f64, most: f64| {
             (least..=most)
