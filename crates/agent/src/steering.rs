@@ -143,6 +143,8 @@ impl Steering {
             // What lies beyond the stopping place is no hindrance.
             horizon: horizon.min(0.3 + to_stop / model.max_speed),
             neighbours: &self.neighbours,
+            outline: &[],
+            outlines: &[],
             wall_radius,
             wall_horizon,
             walls: &self.walls,

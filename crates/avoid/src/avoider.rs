@@ -2,6 +2,7 @@ use swarm_world::Vec2;
 
 use crate::orca::Reciprocal;
 use crate::program::{self, HalfPlane};
+use crate::shaped::{self, Obstacle};
 use crate::union::Union;
 use crate::walls::{Mover, Wall, Walls};
 use crate::{Method, Situation};
@@ -60,13 +61,16 @@ impl Avoider {
     }
 
     fn add_walls(&mut self, us: &Situation) {
+        if !us.outline.is_empty() {
+            return shaped::add_walls(us, &mut self.planes);
+        }
         let mover =
             Mover { velocity: us.velocity, radius: us.wall_radius, horizon: us.wall_horizon, max_speed: us.max_speed };
         for wall in us.walls {
             let (from, to) = (wall.from - us.position, wall.to - us.position);
             let (from, to) = if from.perp_dot(to) < 0.0 { (to, from) } else { (from, to) };
             // A point is a wall of no length that faces us, or our wish if we stand on it.
-            let along = (to - from).try_normalize().unwrap_or_else(|| from.normalize_or(-parting(us)).perp());
+            let along = (to - from).try_normalize().unwrap_or_else(|| from.normalize_or(-us.parting()).perp());
             self.walls.add(&mover, Wall { from, to, along, joins: [Vec2::ZERO; 2] }, true);
         }
         self.walls.drain_into(&mover, &mut self.planes);
@@ -77,14 +81,13 @@ impl Avoider {
             velocity: us.velocity,
             per_horizon: us.horizon.recip(),
             per_period: us.period.recip(),
-            parting: parting(us),
+            parting: us.parting(),
         };
-        self.planes.extend(us.neighbours.iter().map(|other| {
-            orca.plane(other.position - us.position, other.velocity, us.radius + other.radius, other.share)
+        self.planes.extend(us.neighbours.iter().enumerate().map(|(index, other)| {
+            match Obstacle::of_neighbour(us, index) {
+                Some(obstacle) => obstacle.reciprocal_plane(us, index),
+                None => orca.plane(other.position - us.position, other.velocity, us.radius + other.radius, other.share),
+            }
         }));
     }
-}
-
-fn parting(us: &Situation) -> Vec2 {
-    us.wish.normalize_or(Vec2::X)
 }

@@ -6,7 +6,8 @@ use swarm_world::Vec2;
 
 use crate::cone::{Cone, ON_EDGE};
 use crate::program::{self, HalfPlane};
-use crate::{Method, Situation};
+use crate::shaped::equal_radius;
+use crate::{Method, Neighbour, Situation};
 
 /// Sides of the polygon that stands for the disc of velocities within one period's acceleration.
 const ACCELERATION_SIDES: usize = 16;
@@ -42,7 +43,7 @@ impl Union {
         // The neighbour region: those whose cones reach into the velocities that we have.
         let in_region = |cone: &Cone| cone.sides.iter().all(|side| side.offset > -us.max_speed);
         self.cones.clear();
-        self.cones.extend(us.neighbours.iter().map(|other| Cone::new(method, us, other)).filter(in_region));
+        self.cones.extend((0..us.neighbours.len()).map(|index| Cone::new(method, us, index)).filter(in_region));
 
         let direct = program::solve(&self.admissible, walls.len(), us.max_speed, wish, &mut self.scratch);
         if !self.cones.iter().any(|cone| cone.contains(direct)) {
@@ -90,10 +91,11 @@ impl Union {
         };
         let samples = sunflower(wish.normalize_or(Vec2::X)).map(|sample| centre + sample * reach);
 
+        let weight = CAUTION * equal_radius(us.outline, us.radius);
         let (mut best, mut least) = (direct, f64::INFINITY);
         for velocity in [direct].into_iter().chain(samples.filter(admissible)) {
             let deviation = velocity.distance(wish);
-            let mut penalties = self.cones.iter().map(|cone| deviation + CAUTION * us.radius * cone.urgency(velocity));
+            let mut penalties = self.cones.iter().map(|cone| deviation + weight * cone.urgency(velocity));
             if let Some(penalty) = penalties.try_fold(deviation, |worst, next| (next < least).then(|| next.max(worst)))
             {
                 (best, least) = (velocity, penalty);
@@ -105,9 +107,12 @@ impl Union {
 
 /// The share of the top speed that we wish for, which falls as neighbours cover more of the floor around us.
 fn crowd_slowing(us: &Situation) -> f64 {
-    let reach_squared = (CROWD_REACH * us.radius).powi(2).max(ON_EDGE);
+    let reach_squared = (CROWD_REACH * equal_radius(us.outline, us.radius)).powi(2).max(ON_EDGE);
     let nearness = |position: Vec2| (1.0 - position.distance_squared(us.position) / reach_squared).max(0.0);
-    let covered: f64 = us.neighbours.iter().map(|other| other.radius.powi(2) * nearness(other.position)).sum();
+    let cover = |(index, other): (usize, &Neighbour)| {
+        equal_radius(us.outline_of(index), other.radius).powi(2) * nearness(other.position)
+    };
+    let covered: f64 = us.neighbours.iter().enumerate().map(cover).sum();
     // Nearness averages a half over the disc.
     let thickness = 2.0 * covered / reach_squared;
     1.0 - (1.0 - SLOWEST) * ((thickness - THICKNESS.0) / (THICKNESS.1 - THICKNESS.0)).clamp(0.0, 1.0)

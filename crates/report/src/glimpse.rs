@@ -47,6 +47,8 @@ impl Glimpse {
             period: PERIOD,
             horizon: HORIZON,
             neighbours,
+            outline: &[],
+            outlines: &[],
             wall_radius: model.radius,
             wall_horizon: HORIZON,
             walls: &[],
@@ -104,8 +106,8 @@ fn strips(mesh: &Mesh, scan: &Scan) -> (Series, Series) {
 fn cones(method: Method, us: &Situation) -> Vec<Points> {
     let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
         .map(|corner| Vec2::from(corner) * VELOCITY_REACH * us.max_speed);
-    let polygon = |other| Cone::new(method, us, other).sides.iter().fold(square.to_vec(), forbidden_part);
-    let polygons = us.neighbours.iter().take(MOST_CONES).map(polygon);
+    let polygon = |index| Cone::new(method, us, index).sides.iter().fold(square.to_vec(), forbidden_part);
+    let polygons = (0..us.neighbours.len()).take(MOST_CONES).map(polygon);
     polygons.filter(|corners| !corners.is_empty()).map(|corners| Points::new(&corners)).collect()
 }
 

@@ -158,6 +158,8 @@ impl Host for IdealSimulation {
                 period: PERIOD,
                 horizon: HORIZON,
                 neighbours: &neighbours,
+                outline: &[],
+                outlines: &[],
                 wall_radius: radius,
                 wall_horizon: WALL_HORIZON,
                 walls: &walls,

@@ -54,7 +54,7 @@ proptest! {
     ) {
         for (index, velocity) in velocities.into_iter().enumerate() {
             let (us, other) = (&pair[index], &pair[1 - index]);
-            prop_assume!(Cone::new(Method::Rvo, &facing(us, other), other).sides[leg].violation(velocity) < 0.0);
+            prop_assume!(Cone::new(Method::Rvo, &facing(us, other), 0).sides[leg].violation(velocity) < 0.0);
         }
         [pair[0].velocity, pair[1].velocity] = velocities;
         prop_assert!(closest_approach(&pair) > 0.5 - 1e-6);
@@ -76,7 +76,7 @@ proptest! {
         let twice = |method| {
             let [a, b] = choices(method, &pair);
             let us = Situation { wish: pair[0].velocity, ..facing(&a, &b) };
-            (a.velocity, Avoider::new(method).velocity(&us), Cone::new(method, &us, &b).contains(us.wish))
+            (a.velocity, Avoider::new(method).velocity(&us), Cone::new(method, &us, 0).contains(us.wish))
         };
         let (first, second, old_is_ruled_out) = twice(Method::Rvo);
         prop_assert!(old_is_ruled_out && first.distance(second) < 1e-6);
@@ -88,7 +88,7 @@ proptest! {
     fn no_free_velocity_is_nearer_to_the_wish(neighbours in neighbours(3.0), velocity in vector(0.7), wish in vector(0.2)) {
         let us = Situation { velocity, wish, neighbours: &neighbours, ..alone() };
         for method in CONES {
-            let cones: Vec<_> = neighbours.iter().map(|other| Cone::new(method, &us, other)).collect();
+            let cones: Vec<_> = (0..neighbours.len()).map(|index| Cone::new(method, &us, index)).collect();
             let free = |velocity: &Vec2| velocity.length() < 1.0 + 1e-9 && !cones.iter().any(|cone| cone.contains(*velocity));
             let chosen = Avoider::new(method).velocity(&us);
             let lattice = (0..41 * 41).map(|index| Vec2::new(f64::from(index % 41), f64::from(index / 41)) / 20.0 - 1.0);
@@ -119,7 +119,7 @@ fn agents_that_meet_head_on_keep_to_the_right() {
 #[test]
 fn hrvo_takes_the_whole_duty_for_changing_sides() {
     let (us, other) = (equal(Vec2::ZERO, Vec2::new(1.0, 0.2)), equal(Vec2::new(2.0, 0.0), -Vec2::X));
-    let [plain, shared, hybrid] = CONES.map(|method| Cone::new(method, &facing(&us, &other), &other).sides);
+    let [plain, shared, hybrid] = CONES.map(|method| Cone::new(method, &facing(&us, &other), 0).sides);
     assert!((hybrid[0].offset - plain[0].offset).abs() < 1e-9 && hybrid[0].offset > shared[0].offset + 0.1);
     assert!((hybrid[1].offset - shared[1].offset).abs() < 1e-9);
 }

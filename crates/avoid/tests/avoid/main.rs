@@ -3,6 +3,7 @@
 mod avoider;
 mod crowd;
 mod family;
+mod shapes;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -32,6 +33,8 @@ fn alone() -> Situation<'static> {
         period: 0.1,
         horizon: 2.0,
         neighbours: &[],
+        outline: &[],
+        outlines: &[],
         wall_radius: 0.25,
         wall_horizon: 1.0,
         walls: &[],
