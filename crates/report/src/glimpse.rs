@@ -5,7 +5,7 @@ use swarm_avoid::{Cone, HalfPlane, Method, Neighbour, Situation};
 use swarm_protocol::{PERIOD, RobotId};
 use swarm_scan::{Mesh, MeshStyle, Vertex};
 use swarm_sim::View;
-use swarm_world::{Scan, Vec2};
+use swarm_world::{Footprint, Scan, Vec2};
 
 use crate::{Points, Series};
 
@@ -30,26 +30,38 @@ pub(crate) struct Glimpse {
 }
 
 impl Glimpse {
-    pub fn new(view: &dyn View, robot: RobotId, neighbours: &mut [Neighbour], mesh: &mut Mesh) -> Self {
+    /// Each of `others` comes with its index, which for a person is past the robots'.
+    pub fn new(view: &dyn View, robot: RobotId, others: &mut [(usize, Neighbour)], mesh: &mut Mesh) -> Self {
         let world = view.world();
         let (scenario, pose, scan) = (world.scenario(), world.pose(robot), world.scan(robot));
         let model = &scenario.robots[robot].model;
         let distance = |other: &Neighbour| other.position.distance_squared(pose.position);
-        neighbours.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        others.sort_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)));
+        let shape = |body: usize, radius: f64| {
+            let footprint = scenario.robots.get(body).and_then(|robot| robot.model.footprint.as_ref());
+            let outline = |footprint: &Footprint| footprint.turned_outline(world.pose(body).yaw, world.pose(body).yaw);
+            footprint.map_or((radius, Vec::new()), |footprint| (0.0, outline(footprint)))
+        };
+        let shaped = others.iter().take(MOST_CONES).map(|&(body, other)| {
+            let (radius, outline) = shape(body, other.radius);
+            (Neighbour { radius, ..other }, outline)
+        });
+        let ((neighbours, outlines), (radius, outline)): ((Vec<_>, Vec<_>), _) =
+            (shaped.unzip(), shape(robot, model.radius));
         let velocity = pose.heading() * world.twist(robot).linear;
         let us = Situation {
             position: pose.position,
             velocity,
-            radius: model.radius,
+            radius,
             wish: velocity,
             max_speed: model.max_speed,
             max_accel: model.max_accel,
             period: PERIOD,
             horizon: HORIZON,
-            neighbours,
-            outline: &[],
-            outlines: &[],
-            wall_radius: model.radius,
+            neighbours: &neighbours,
+            outline: &outline,
+            outlines: &outlines,
+            wall_radius: radius,
             wall_horizon: HORIZON,
             walls: &[],
         };
@@ -107,7 +119,7 @@ fn cones(method: Method, us: &Situation) -> Vec<Points> {
     let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
         .map(|corner| Vec2::from(corner) * VELOCITY_REACH * us.max_speed);
     let polygon = |index| Cone::new(method, us, index).sides.iter().fold(square.to_vec(), forbidden_part);
-    let polygons = (0..us.neighbours.len()).take(MOST_CONES).map(polygon);
+    let polygons = (0..us.neighbours.len()).map(polygon);
     polygons.filter(|corners| !corners.is_empty()).map(|corners| Points::new(&corners)).collect()
 }
 

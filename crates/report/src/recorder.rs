@@ -8,7 +8,7 @@ use swarm_avoid::Neighbour;
 use swarm_protocol::{Member, PERIOD, Status};
 use swarm_scan::Mesh;
 use swarm_sim::{Summary, View, World};
-use swarm_world::{Bounds, Buckets, Color, Floor, Mark, Pose, Shape, Vec2};
+use swarm_world::{Bounds, Buckets, Color, Floor, Mark, Pose, Segment, Shape, Vec2};
 
 use crate::glimpse::{Glimpse, HORIZON, ScanStyle};
 use crate::{Points, Run, Scenery, Series, Span, Track};
@@ -178,6 +178,18 @@ impl Recorder {
         }
     }
 
+    fn gap(&self, a: &Body, b: &Body) -> f64 {
+        let to_person = |robot: &Member, pose: Pose, person: &Body| {
+            robot.model.gap(pose, &Segment::new(person.pose.position, person.pose.position)) - person.radius
+        };
+        match (self.roster.get(a.index), self.roster.get(b.index)) {
+            (Some(ours), Some(theirs)) => ours.model.gap_between(a.pose, &theirs.model, b.pose, WIDEST_CLEARANCE),
+            (Some(robot), None) => to_person(robot, a.pose, b),
+            (None, Some(robot)) => to_person(robot, b.pose, a),
+            (None, None) => a.pose.position.distance(b.pose.position) - a.radius - b.radius,
+        }
+    }
+
     fn keep_frame(&mut self, view: &dyn View, with_glimpses: bool) {
         let bodies = bodies(view.world());
         let widest = bodies.iter().map(|body| body.radius).fold(0.0, f64::max);
@@ -188,7 +200,7 @@ impl Recorder {
         };
         let sample = |&body: &Body| {
             let Body { pose, speed, radius, .. } = body;
-            let gap = |other: &Body| other.pose.position.distance(pose.position) - other.radius - radius;
+            let gap = |other: &Body| self.gap(&body, other);
             let to_bodies = near(body, WIDEST_CLEARANCE).map(gap).fold(WIDEST_CLEARANCE, f64::min);
             let walls = self.floor.walls_near(Bounds::around(pose.position, radius + to_bodies.max(0.0)));
             let to_wall =
@@ -204,11 +216,16 @@ impl Recorder {
         if with_glimpses {
             let robots = self.roster.len();
             let glimpse = |(&body, member): (&Body, &Member)| {
-                let neighbours = near(body, 2.5 * member.model.max_speed * HORIZON).map(|other| Neighbour {
-                    position: other.pose.position,
-                    velocity: other.pose.heading() * other.speed,
-                    radius: other.radius,
-                    share: if other.index < robots && other.speed != 0.0 { 0.5 } else { 1.0 },
+                let neighbours = near(body, 2.5 * member.model.max_speed * HORIZON).map(|other| {
+                    (
+                        other.index,
+                        Neighbour {
+                            position: other.pose.position,
+                            velocity: other.pose.heading() * other.speed,
+                            radius: other.radius,
+                            share: if other.index < robots && other.speed != 0.0 { 0.5 } else { 1.0 },
+                        },
+                    )
                 });
                 Glimpse::new(view, body.index, &mut neighbours.collect::<Vec<_>>(), &mut self.mesh)
             };

@@ -81,6 +81,11 @@ fn a_footprint_is_drawn_and_measured_as_it_is() {
     let track = &Recorder::new(host.world()).finish(&*host, &host.summary()).tracks[0];
     assert_eq!(track.outline.to_vec()[2], Vec2::new(0.0, -0.2));
     assert_eq!(track.clearances.values().collect::<Vec<_>>(), [900]);
+
+    let pair = format!("model: {model}\nrobots: [{{name: a, start: [0, 0]}}, {{name: b, start: [0, 0.7]}}]");
+    let host = swarm_sim::start(&scenario(&pair), 1);
+    let run = Recorder::new(host.world()).finish(&*host, &host.summary());
+    assert!(run.tracks.iter().all(|track| track.clearances.values().eq([300])));
 }
 
 /// A standing robot, a lamp that goes out at 2 s, and `sparks` marks that move all the time.

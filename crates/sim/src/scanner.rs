@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use swarm_world::{Bounds, Floor, Pose, Scan, Vec2};
+use swarm_world::{Bounds, Floor, Footprint, Pose, Scan, Segment, Vec2};
 
 /// The maker's accuracy: 10 mm up to 1 m, and 1% beyond.
 const ACCURACY: f32 = 0.01;
@@ -47,23 +47,33 @@ impl Scanner {
     /// The exact ranges to the walls alone, which stay the same while a robot stands.
     pub(crate) fn walls(&self, floor: &Floor, from: Pose) -> Scan {
         let mut scan = self.blank.clone();
+        let near = floor.walls_near(Bounds::around(from.position, scan.range_max.into()));
+        self.add_walls(&mut scan, near.copied(), from);
+        scan
+    }
+
+    /// Adds a body that stands at `pose` to a scan of the walls.
+    pub(crate) fn add_body(&self, scan: &mut Scan, footprint: &Footprint, pose: Pose, from: Pose) {
+        let (from, corners) = (pose.inverse().compose(from), footprint.corners());
+        if footprint.is_within(&Segment::new(from.position, from.position), 0.0) {
+            return scan.ranges.fill(0.0);
+        }
+        // Backwards, an outline has the free side on its left, as walls do.
+        let edges = corners.iter().cycle().skip(1).zip(corners).map(|(&from, &to)| Segment::new(from, to));
+        self.add_walls(scan, edges, from);
+    }
+
+    /// Each wall is drawn onto the beams that meet it, which is far less work than following each beam.
+    fn add_walls(&self, scan: &mut Scan, walls: impl Iterator<Item = Segment>, from: Pose) {
         let to_scanner = Vec2::from_angle(-from.yaw);
         let local = |point: Vec2| to_scanner.rotate(point - from.position).as_vec2();
-        let reach = f64::from(scan.range_max);
-
-        // Each wall is drawn onto the beams that meet it, which is far less work than following each beam.
-        floor.walls_near(Bounds::around(from.position, reach)).filter(|wall| wall.faces(from.position)).for_each(
-            |wall| {
-                let (start, end) = (local(wall.from), local(wall.to));
-                let (along, area) = (end - start, start.perp_dot(end));
-                for beams in self.beams_between(bearing(start.x, start.y), bearing(end.x, end.y)) {
-                    self.draw(&mut scan.ranges, beams, |cosine, sine| {
-                        (area / (cosine * along.y - sine * along.x)).abs()
-                    });
-                }
-            },
-        );
-        scan
+        walls.filter(|wall| wall.faces(from.position)).for_each(|wall| {
+            let (start, end) = (local(wall.from), local(wall.to));
+            let (along, area) = (end - start, start.perp_dot(end));
+            for beams in self.beams_between(bearing(start.x, start.y), bearing(end.x, end.y)) {
+                self.draw(&mut scan.ranges, beams, |cosine, sine| (area / (cosine * along.y - sine * along.x)).abs());
+            }
+        });
     }
 
     /// Adds discs and noise to a scan of the walls.

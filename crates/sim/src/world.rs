@@ -12,6 +12,8 @@ use crate::{Scanner, mix};
 
 /// The fastest that a pose estimate's offset turns, rad/s.
 const OFFSET_TURN_RATE: f64 = 0.2;
+/// The scanner's range, and the radius of a round robot, m.
+const SIGHT: f64 = 6.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Body {
@@ -36,6 +38,8 @@ pub struct World {
     bodies: Vec<Body>,
     /// The robots that show in scans.
     visible: Buckets<Sweep>,
+    /// No robot whose centre is farther off shows in a scan, m.
+    sight: f64,
     scanner: Scanner,
     /// For each robot, its scan of the walls since it last moved.
     wall_scans: Vec<OnceLock<Scan>>,
@@ -56,12 +60,14 @@ impl World {
             offset_turn_rate: OFFSET_TURN_RATE * (2.0 * draw(index, 1) - 1.0),
         });
         let floor = scenario.true_floor();
+        let footprints = scenario.robots.iter().filter_map(|robot| robot.model.footprint.as_ref());
         let mut world = Self {
             scenario: scenario.clone(),
             seed,
             microseconds: 0,
             bodies: bodies.collect(),
             visible: Buckets::new(&[], 1.0, |_| Vec2::ZERO),
+            sight: footprints.map(|footprint| footprint.radius()).fold(0.0, f64::max) + SIGHT,
             scanner: Scanner::new(seed),
             wall_scans: vec![OnceLock::new(); scenario.robots.len()],
             contacts: Contacts::new(&floor, &scenario.robots),
@@ -116,6 +122,7 @@ impl World {
                 from,
                 to: body.pose.position,
                 yaw: body.pose.yaw,
+                arc: Twist { linear: body.twist.linear * duration, angular: body.twist.angular * duration },
                 radius: robot.model.radius,
             }));
         }
@@ -127,6 +134,7 @@ impl World {
                 from: person.position(before),
                 to: person.position(now),
                 yaw: 0.0,
+                arc: Twist::ZERO,
                 radius: person.radius,
             })
             .collect();
@@ -172,18 +180,20 @@ impl World {
     /// What a robot's scanner, which sits at its centre, sees now.
     pub fn scan(&self, robot: RobotId) -> Scan {
         let (from, time) = (self.pose(robot), self.time());
-        let robots = self
-            .visible
-            .near(Bounds::around(from.position, 6.0))
-            .filter(|other| other.index != robot)
-            .map(|other| (other.to, other.radius));
+        let others =
+            || self.visible.near(Bounds::around(from.position, self.sight)).filter(|other| other.index != robot);
+        let footprint = |other: &Sweep| self.scenario.robots[other.index].model.footprint.as_deref();
+        let robots = others().filter(|other| footprint(other).is_none()).map(|other| (other.to, other.radius));
         let people = self.scenario.people.iter().map(|person| (person.position(time), person.radius));
         let scan_walls = || self.scanner.walls(&self.floor, from);
-        let walls = if self.twist(robot) == Twist::ZERO {
+        let mut walls = if self.twist(robot) == Twist::ZERO {
             self.wall_scans[robot].get_or_init(scan_walls).clone()
         } else {
             scan_walls()
         };
+        for (other, footprint) in others().filter_map(|other| Some((other, footprint(other)?))) {
+            self.scanner.add_body(&mut walls, footprint, Pose { position: other.to, yaw: other.yaw }, from);
+        }
         self.scanner.finish(walls, robots.chain(people), from, mix(&[self.seed, robot as u64, self.microseconds]))
     }
 

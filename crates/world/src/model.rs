@@ -31,6 +31,20 @@ impl RobotModel {
         footprint.gap(&Segment::new(pose.to_local(thing.from), pose.to_local(thing.to)), f64::INFINITY)
     }
 
+    /// The gap between the body at `pose` and another robot's, at most `limit`; not above zero if they touch.
+    pub fn gap_between(&self, pose: Pose, other: &RobotModel, other_pose: Pose, limit: f64) -> f64 {
+        let of_circles = pose.position.distance(other_pose.position) - (self.radius + other.radius);
+        let centre = |pose: Pose| Segment::new(pose.position, pose.position);
+        let gap = match (&self.footprint, &other.footprint) {
+            _ if of_circles >= limit => limit,
+            (None, None) => of_circles,
+            (Some(_), None) => self.gap(pose, &centre(other_pose)) - other.radius,
+            (None, Some(_)) => other.gap(other_pose, &centre(pose)) - self.radius,
+            (Some(ours), Some(theirs)) => ours.gap_between(theirs, pose.inverse().compose(other_pose), limit),
+        };
+        gap.min(limit)
+    }
+
     /// The nearest twist within the speed limits.
     pub fn clamp(&self, twist: Twist) -> Twist {
         Twist {

@@ -97,8 +97,18 @@ proptest! {
         let placed: Vec<_> = b.iter().map(|corner| pose.to_parent(*corner)).collect();
         let truth = point_in_poly2d(a[0], &placed)
             || edges(&placed).any(|edge| true_gap(&a, &Segment::new(edge.a, edge.b)) < TOLERANCE);
+        let gap = edges(&placed).map(|edge| to_edges(&a, &edge)).fold(f64::from(!truth), f64::min);
         let (a, b) = (Footprint::new(a).unwrap(), Footprint::new(b).unwrap());
         prop_assert_eq!((a.meets(&b, pose), b.meets(&a, pose.inverse())), (truth, truth));
+        prop_assert!((a.gap_between(&b, pose, 1.0) - gap).abs() < TOLERANCE);
+    }
+
+    #[test]
+    fn the_triangles_fill_the_body(corners in outline()) {
+        let footprint = Footprint::new(corners).unwrap();
+        let area = |corners: &[Vec2]| edges(corners).map(|edge| edge.a.perp_dot(edge.b)).sum::<f64>();
+        let filled: f64 = footprint.triangles().iter().map(|triangle| area(triangle)).sum();
+        prop_assert!((filled - area(footprint.corners())).abs() < TOLERANCE);
     }
 
     #[test]

@@ -1,10 +1,12 @@
 //! The fleet and the roadmap, drawn for RViz.
 
+use std::sync::Arc;
+
 use geometry_msgs::msg::{Point, Vector3};
 use std_msgs::msg::{ColorRGBA, Header};
 use swarm_protocol::Space;
 use swarm_roadmap::Roadmap;
-use swarm_world::{Pose, Vec2};
+use swarm_world::{Footprint, Pose, Vec2};
 use visualization_msgs::msg::{Marker, MarkerArray};
 
 use crate::convert;
@@ -19,6 +21,7 @@ const PARTS: [&str; 7] = ["body", "heading", "label", "selected", "goal", "space
 pub struct Portrait {
     pub pose: Pose,
     pub radius: f64,
+    pub footprint: Option<Arc<Footprint>>,
     pub label: String,
     pub level: Level,
     pub is_selected: bool,
@@ -60,8 +63,14 @@ fn robot(portrait: &Portrait, colour: [f32; 3]) -> [Option<Marker>; PARTS.len()]
         let corners = space.corners();
         line(Marker::LINE_STRIP, corners.into_iter().chain([corners[0]]), 0.008, rgba(colour, 0.5))
     };
+    let body = match &portrait.footprint {
+        Some(footprint) => {
+            Marker { points: prism(footprint), ..shape(Marker::TRIANGLE_LIST, pose, 0.0, [1.0; 3], rgba(colour, 1.0)) }
+        }
+        None => shape(Marker::CYLINDER, pose, HEIGHT / 2.0, [width, width, HEIGHT], rgba(colour, 1.0)),
+    };
     [
-        Some(shape(Marker::CYLINDER, pose, HEIGHT / 2.0, [width, width, HEIGHT], rgba(colour, 1.0))),
+        Some(body),
         Some(shape(Marker::ARROW, pose, HEIGHT, [portrait.radius, 0.03, 0.03], rgba([1.0; 3], 1.0))),
         Some(Marker { text: portrait.label.clone(), ..label }),
         portrait.is_selected.then(halo),
@@ -69,6 +78,15 @@ fn robot(portrait: &Portrait, colour: [f32; 3]) -> [Option<Marker>; PARTS.len()]
         portrait.space.and_then(outline),
         line(Marker::LINE_STRIP, portrait.plan.iter().copied(), 0.02, rgba(colour, 0.8)),
     ]
+}
+
+/// The triangles of a body's top and sides, each counter-clockwise as seen from outside.
+fn prism(footprint: &Footprint) -> Vec<Point> {
+    let corners = footprint.corners();
+    let top = footprint.triangles().into_iter().flatten().map(|corner| (corner, HEIGHT));
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    let sides = edges.flat_map(|(&a, &b)| [(a, 0.0), (b, 0.0), (b, HEIGHT), (a, 0.0), (b, HEIGHT), (a, HEIGHT)]);
+    top.chain(sides).map(|(corner, z)| Point { x: corner.x, y: corner.y, z }).collect()
 }
 
 fn shape(kind: i32, pose: Pose, height: f64, [x, y, z]: [f64; 3], color: ColorRGBA) -> Marker {

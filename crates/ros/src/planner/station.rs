@@ -234,6 +234,7 @@ impl Station {
         Some(Portrait {
             pose: self.pose(robot).filter(|_| !line.is_retired)?,
             radius: member.model.radius,
+            footprint: member.model.footprint.clone(),
             label: format!("{}: {text}", member.name),
             level,
             is_selected: self.selection.robot == Some(robot),

@@ -225,8 +225,7 @@ impl RobotEntry {
             (goal, goals) => goal.into_iter().chain(goals.into_iter().flatten()),
         };
         let goals = goals.map(|goal| place(&goal, "goal")).collect::<Result<_, _>>()?;
-        let overlaps =
-            |other: &&Robot| other.start.position.distance(start.position) <= other.model.radius + model.radius;
+        let overlaps = |other: &&Robot| model.gap_between(start, &other.model, other.start, 1e-3) <= 0.0;
         if earlier.iter().any(|other| other.name == name) {
             Err(format!("two robots are named {name}"))
         } else if !floor.contains(start.position) {

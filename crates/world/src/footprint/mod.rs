@@ -9,6 +9,7 @@ mod outline;
 mod tree;
 
 use serde::{Deserialize, Serialize};
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 pub use self::hierarchy::ConvexHierarchy;
 use self::obb::Obb;
@@ -134,6 +135,27 @@ impl Footprint {
             && (self.tree.meets(&other.tree, pose_of_other)
                 || self.holds(pose_of_other.to_parent(other.corners[0]))
                 || other.holds(pose_of_other.to_local(self.corners[0])))
+    }
+
+    /// The distance between the two solid bodies: zero if they meet, and at most `limit`.
+    pub fn gap_between(&self, other: &Footprint, pose_of_other: Pose, limit: f64) -> f64 {
+        if self.meets(other, pose_of_other) {
+            return 0.0;
+        }
+        let heading = pose_of_other.heading();
+        let placed = |corner: Vec2| pose_of_other.position + heading.rotate(corner);
+        edges(&other.corners)
+            .fold(limit, |least, edge| self.gap(&Segment::new(placed(edge.from), placed(edge.to)), least))
+    }
+
+    /// Counter-clockwise triangles that fill the body, for drawing.
+    pub fn triangles(&self) -> Vec<[Vec2; 3]> {
+        let corners = self.corners.iter().map(|corner| spade::mitigate_underflow(corner.to_array().into())).collect();
+        let outline = (0..self.corners.len()).map(|corner| [corner, (corner + 1) % self.corners.len()]).collect();
+        let all = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(corners, outline, |_| ());
+        let faces = all.iter().flat_map(Triangulation::inner_faces);
+        let triangles = faces.map(|face| face.positions().map(|corner| Vec2::new(corner.x, corner.y)));
+        triangles.filter(|&[a, b, c]| self.holds((a + b + c) / 3.0)).collect()
     }
 
     /// A convex counter-clockwise polygon of at most 16 corners that covers the body at every heading from one to
