@@ -1,7 +1,7 @@
 //! The last word on every command: the robot must be able to stop inside space that it holds and sees free.
 //! `docs/safety.md` gives the argument.
 
-use swarm_protocol::{PERIOD, Space, Waypoint};
+use swarm_protocol::{PERIOD, Space, TRACKING, Waypoint};
 use swarm_world::{Bounds, Floor, Pose, RobotModel, Segment, Twist, Vec2};
 
 use crate::Body;
@@ -9,8 +9,6 @@ use crate::follower::point_ahead;
 use crate::sight::{Sight, Thing};
 use crate::steering::Course;
 
-/// How far a base may stray from the path that its commands describe before it stands, m.
-pub(crate) const TRACKING: f64 = 0.01;
 /// The room kept from scanned things that are not on the map, m.
 pub(crate) const UNMAPPED_MARGIN: f64 = 0.03;
 /// A base may keep a command for this many periods: the watchdog stops it by then if the agent has died.

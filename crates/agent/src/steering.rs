@@ -1,13 +1,13 @@
 //! Turns an aim into a twist that a differential-drive base can follow, passing neighbours on the way.
 
 use swarm_avoid::{Avoider, Method, Neighbour, Situation};
-use swarm_protocol::{PERIOD, Space};
+use swarm_protocol::{PERIOD, Space, TRACKING};
 use swarm_world::{Bounds, Floor, RobotModel, Segment, Twist, Vec2, wrap_angle};
 
 use crate::Body;
 use crate::courtesy::{Courtesy, clear_of_standing};
 use crate::follower::Lead;
-use crate::guard::{TRACKING, UNMAPPED_MARGIN};
+use crate::guard::UNMAPPED_MARGIN;
 use crate::peers::{NEIGHBOUR_RANGE, Peers};
 use crate::planner_link::PlannerLink;
 use crate::sight::{Sight, Thing};

@@ -18,3 +18,5 @@ pub use swarm_world::Failure;
 
 /// How often agents and the planner step and send, in seconds.
 pub const PERIOD: f64 = 0.1;
+/// How far a base may stray from the path that its commands describe before it stands, m.
+pub const TRACKING: f64 = 0.01;

@@ -37,6 +37,7 @@ impl Segment {
     }
 
     /// The least distance between a point of this segment and one of `other`.
+    #[inline]
     pub fn distance(&self, other: &Segment) -> f64 {
         if self.straddles(other) && other.straddles(self) {
             return 0.0;

@@ -14,6 +14,8 @@ use super::windows::{Manners, RESTING_GAP};
 
 /// The most robots that step aside for one, before it is left to [`untangle`].
 const MOST_DISPLACED: usize = 30;
+/// Once searches that came to nothing have expanded this many nodes, a round leaves untangling to the next.
+const MOST_WASTED_WORK: usize = 150_000;
 const EVASION_BUDGET: usize = 8_000;
 
 /// Why a robot's plan does not end at its goal.
@@ -39,6 +41,7 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
     let mut before_evading: FxHashMap<RobotId, Plan> = FxHashMap::default();
     let mut setbacks = Vec::new();
     let mut untanglings_left = order.len() + 16;
+    let mut wasted = 0;
     while let Some(robot) = waiting.pop_front() {
         let Some(goal) = draft.trips[robot].destination.filter(|_| draft.served_goal(robot).is_none()) else {
             continue;
@@ -51,6 +54,7 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
                 continue;
             }
         };
+        let work_before = draft.work;
         let mut served = before_evading.remove(&robot).is_some_and(|plan| {
             draft.set(robot, plan);
             go(draft, robot, Target::Place(goal), 5.0, yielding, checkpoint)
@@ -63,7 +67,11 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
             for (other, plan) in draft.replaced[checkpoint..].iter().filter(|(other, _)| waiting.contains(other)) {
                 before_evading.entry(*other).or_insert_with(|| plan.clone());
             }
-        } else if untanglings_left > 0 && untangle(draft, robot, goal) {
+        } else if untanglings_left > 0
+            && wasted < MOST_WASTED_WORK
+            && draft.schedule.rest_needed_at(robot).is_infinite()
+            && untangle(draft, robot, goal)
+        {
             tracing::debug!(now = draft.now, robot, "untangled");
             untanglings_left -= 1;
             // Those that were moved go back, the farthest along first, since they may be bound for the same dead end.
@@ -75,6 +83,7 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
             }
         } else {
             tracing::debug!(now = draft.now, robot, "no way");
+            wasted += draft.work - work_before;
             setbacks.push((robot, Setback::NoWay));
         }
     }

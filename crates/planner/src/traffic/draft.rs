@@ -8,7 +8,7 @@ use swarm_world::{Segment, Vec2};
 
 use super::hazards::Hazards;
 use super::plan::{Plan, timed_pieces};
-use super::schedule::{HEADWAY, Schedule, Use};
+use super::schedule::{Layers, Schedule};
 use super::search::{Search, Stop, Target};
 use super::trip::Trip;
 use super::windows::{Manners, Outlook, Part};
@@ -104,9 +104,9 @@ impl Draft<'_> {
             for (path, part) in
                 link.map(|part| (Segment::new(from.position, to.position), part)).into_iter().chain([place])
             {
-                outlook.conflicts(path, part, |booking, _| {
+                outlook.conflicts(Layers::Rests, path, part, |booking, _| {
                     let is_there = manners.notice.is_none() || booking.from < to.arrive;
-                    if booking.kind == Use::Rest && is_there && !in_the_way.contains(&booking.robot) {
+                    if is_there && !in_the_way.contains(&booking.robot) {
                         in_the_way.push(booking.robot);
                     }
                 });
@@ -135,8 +135,8 @@ impl Draft<'_> {
         }
         let mut passed = Vec::new();
         for step in plan.steps.range(first_new..) {
-            self.schedule.near(robot, &plan.size, &step.path, |booking, other, distance| {
-                if booking.kind == Use::Rest && booking.from < step.arrive && !way.in_the_way.contains(&booking.robot) {
+            self.schedule.near_in(Layers::Rests, robot, &plan.size, &step.path, |booking, other, distance| {
+                if booking.from < step.arrive && !way.in_the_way.contains(&booking.robot) {
                     passed.push((booking.robot, distance - plan.size.radius - other.size.radius));
                 }
             });
@@ -157,11 +157,8 @@ impl Draft<'_> {
             && self.hazards.along(path, size.radius + size.margin).is_none()
             && timed_pieces(path, stops[1].depart, last.arrive).all(|(piece, depart, arrive)| {
                 let mut is_clear = true;
-                self.schedule.near(robot, &size, &piece, |booking, other, distance| {
-                    let is_released = booking.waypoint <= other.reached + other.released as u32;
-                    let at_once = (is_released || booking.from < arrive + HEADWAY) && depart < booking.until + HEADWAY;
-                    is_clear &= !at_once
-                        || distance > size.planned_distance(&other.size).midpoint(size.conflict_distance(&other.size));
+                self.schedule.near_in(Layers::During(depart, arrive), robot, &size, &piece, |_, other, distance| {
+                    is_clear &= distance > size.planned_distance(&other.size).midpoint(size.conflict_distance(&other.size));
                 });
                 is_clear
             })

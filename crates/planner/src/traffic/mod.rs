@@ -1,7 +1,8 @@
 //! Routes and traffic order. Safety does not depend on any of this, so plans can be torn up at any time.
 //!
-//! This file keeps the schedule true to what robots report: it cuts plans short where they no longer hold.
+//! This file keeps the schedule true to what robots report.
 
+mod cuts;
 mod dispatch;
 mod draft;
 mod hazards;
@@ -16,13 +17,13 @@ mod untangle;
 mod windows;
 
 use swarm_protocol::{AgentState, Guidance, PERIOD, RobotId, Roster, Space, Status, Waypoint};
-use swarm_world::{Bounds, Segment, Vec2};
+use swarm_world::Vec2;
 
 use crate::arbiter::Arbiter;
-use crate::roadmaps::{Roadmaps, route_radius};
+use crate::roadmaps::Roadmaps;
 use hazards::Hazards;
-use plan::{Plan, Size};
-use schedule::{Schedule, Use};
+use plan::Plan;
+use schedule::Schedule;
 use trip::Trip;
 
 /// An obstacle that nobody has had to wait for is believed for this long, s.
@@ -35,6 +36,8 @@ pub(crate) struct Traffic {
     trips: Vec<Trip>,
     schedule: Schedule,
     hazards: Hazards,
+    /// Robots that were cut short in the way of later steps, and must be planned out of it.
+    in_the_way: Vec<RobotId>,
     last_route: u64,
     retimed_at: f64,
     /// Goals that were given together arrive apart. Since when they have been coming in, and until when planning
@@ -49,6 +52,7 @@ impl Traffic {
             trips: roster.iter().map(|member| Trip::idle(member.model.clone())).collect(),
             schedule: Schedule::new(roster.len()),
             hazards: Hazards::default(),
+            in_the_way: Vec::new(),
             // Robots must not mistake a new planner's route for one that they know.
             last_route: incarnation.wrapping_mul(0x9E37_79B9_7F4A_7C15),
             retimed_at: f64::NEG_INFINITY,
@@ -70,6 +74,7 @@ impl Traffic {
             self.gathering = None;
             self.plan_round(now, roadmaps);
         }
+        self.cut_spared(now, arbiter);
         for (robot, trip) in self.trips.iter_mut().enumerate() {
             let horizon = trip.model.max_speed * (3.0 + arbiter.report(robot).map_or(0.0, round_trip).min(6.0)) + 0.5;
             // Looking for a way across open floor is dear, and can wait a moment.
@@ -142,8 +147,9 @@ impl Traffic {
             && (distance > 0.08 + 2.0 * report.pose_error
                 || (trip.is_served_by(plan.rest) && !trip.is_served_by(position)));
         if self.ordered && plan.steps.front().is_some_and(|step| trip.is_stuck(now, round_trip, step.open)) {
-            tracing::debug!(now, robot, %position, "jam");
-            trip.suffer_setback(now, position, position);
+            tracing::debug!(now, robot, %position, open = plan.steps[0].open, "jam");
+            let under_way = self.under_way();
+            self.trips[robot].suffer_setback(now, position, position, under_way);
             self.break_jam(now, position, arbiter);
         } else if has_strayed || is_new_errand {
             self.restart(now, report, arbiter);
@@ -176,84 +182,11 @@ impl Traffic {
         }
     }
 
-    /// Cuts the plans that run into a hazard within `bounds`. Open trips steer round robots by themselves.
-    fn avoid_hazards(&mut self, now: f64, bounds: Bounds, open_trips_too: bool, arbiter: &Arbiter) {
-        let hits = self.schedule.plans().filter_map(|(robot, plan)| {
-            let (reach, near) =
-                (plan.size.radius + 0.3 * plan.size.margin, bounds.grown(2.0 * plan.size.radius + plan::STEP_LENGTH));
-            let is_blocked = |step: &plan::Step| {
-                (step.ordered || open_trips_too)
-                    && near.contains(step.path.to)
-                    && self.hazards.along(step.path, reach).is_some()
-            };
-            // A step less, so that the robot does not stand with its nose against the hazard.
-            Some((robot, plan.steps.iter().position(is_blocked)?.saturating_sub(1)))
-        });
-        let cuts: Vec<(RobotId, usize)> = hits.collect();
-        if self.ordered {
-            self.cut(now, cuts, arbiter);
-        }
-    }
-
-    /// Has the robots around a jam stand, so that they are planned for afresh, and in order.
-    fn break_jam(&mut self, now: f64, place: Vec2, arbiter: &Arbiter) {
-        let is_near = |robot: RobotId, plan: &Plan| {
-            arbiter.report(robot).is_some_and(|report| report.pose.position.distance(place) < 6.0 * plan.size.radius)
-        };
-        let jammed: Vec<(RobotId, usize)> =
-            self.schedule.plans().filter(|(robot, plan)| is_near(*robot, plan)).map(|(robot, _)| (robot, 0)).collect();
-        for &(robot, _) in &jammed {
-            self.trips[robot].ordered_until = now + 30.0;
-        }
-        self.cut(now, jammed, arbiter);
-    }
-
-    fn restart(&mut self, now: f64, report: &AgentState, arbiter: &Arbiter) {
-        self.cut(now, vec![(report.robot, 0)], arbiter);
-    }
-
-    /// Cuts each plan to at most so many steps; with none, the robot stands where it is. Each robot then rests at a
-    /// place that other plans may need, and those are cut in turn.
-    fn cut(&mut self, now: f64, mut cuts: Vec<(RobotId, usize)>, arbiter: &Arbiter) {
-        let mut standing = Vec::new();
-        while let Some((robot, count)) = cuts.pop() {
-            let Some(report) = arbiter.report(robot).filter(|_| !standing.contains(&robot)) else { continue };
-            let kept = self.schedule.get(robot).filter(|plan| count.min(plan.released) > 0).cloned();
-            let plan = match kept {
-                Some(plan) if count >= plan.steps.len() => continue,
-                Some(mut plan) => {
-                    // A robot may be past what is taken back, so it must count its waypoints afresh.
-                    plan.route = if count < plan.released { self.new_route() } else { plan.route };
-                    plan.truncate(count.min(plan.released));
-                    plan
-                }
-                None => {
-                    standing.push(robot);
-                    let trip = &mut self.trips[robot];
-                    (trip.route_radius, trip.advanced_at) = (route_radius(report.radius, report.pose_error), now);
-                    let size = Size::new(report.radius, report.pose_error, trip.model.max_speed);
-                    Plan::standing(size, self.new_route(), report.pose.position)
-                }
-            };
-            let mut tolerated_gap = f64::INFINITY;
-            self.schedule.near(robot, &plan.size, &Segment::new(plan.rest, plan.rest), |booking, other, distance| {
-                let gap = distance - plan.size.radius - other.size.radius;
-                match booking.kind {
-                    Use::Move if gap < 0.02 => {
-                        cuts.push((booking.robot, (booking.waypoint - other.waypoint_after(0)) as usize))
-                    }
-                    Use::Move => tolerated_gap = tolerated_gap.min(gap - 1e-6),
-                    Use::Wait | Use::Rest => {}
-                }
-            });
-            self.schedule.replace(robot, Some(Plan { tolerated_gap, ..plan }));
-            self.trips[robot].retry_at = now;
-        }
-    }
-
-    fn new_route(&mut self) -> u64 {
-        self.last_route = self.last_route.wrapping_add(1);
-        self.last_route
+    /// How many robots have yet to come to rest at their goals.
+    fn under_way(&self) -> usize {
+        let is_there = |trip: &Trip, plan: &Plan| plan.steps.is_empty() && trip.is_served_by(plan.rest);
+        let trips = self.schedule.plans().map(|(robot, plan)| (&self.trips[robot], plan));
+        trips.filter(|(trip, plan)| trip.destination.is_some() && !is_there(trip, plan)).count()
     }
 
     fn retry_all(&mut self, may_have_ended: impl Fn(Status) -> bool) {

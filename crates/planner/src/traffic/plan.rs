@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use swarm_protocol::TRACKING;
 use swarm_world::{Segment, Vec2};
 
 /// Routes are cut into steps no longer than this, which is how closely one robot can follow another, m.
@@ -20,7 +21,7 @@ pub struct Size {
 
 impl Size {
     pub fn new(radius: f64, pose_error: f64, speed: f64) -> Self {
-        let radius = radius + pose_error + 0.01;
+        let radius = radius + pose_error + TRACKING;
         Self { radius, margin: (0.27 * radius).max(0.045), speed }
     }
 
@@ -92,6 +93,11 @@ impl Plan {
     /// The index of the waypoint that a step leads to.
     pub fn waypoint_after(&self, step: usize) -> u32 {
         self.reached + 1 + step as u32
+    }
+
+    /// The step that leads to a waypoint which is yet to be reached.
+    pub fn step_to(&self, waypoint: u32) -> usize {
+        (waypoint - self.waypoint_after(0)) as usize
     }
 
     /// Adds a straight move from the rest, which becomes the new rest.

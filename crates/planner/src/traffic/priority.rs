@@ -79,11 +79,13 @@ fn promoted(tactic: &Tactic, robot: RobotId) -> Tactic {
     Tactic { order: [robot].into_iter().chain(others).collect(), ..*tactic }
 }
 
-/// The longest trip sets the pace. Waiting makes a trip count as longer, so that no robot starves.
+/// The longest trip sets the pace. Waiting makes a trip count as longer, so that no robot starves. Robots that
+/// stand in the way of a plan come before all others.
 fn longest_first(draft: &Draft, robots: &[RobotId]) -> Vec<RobotId> {
     let urgency = |robot: RobotId| draft.trips[robot].time_alone + draft.now - draft.trips[robot].since;
     let mut order = robots.to_vec();
     order.sort_by(|&a, &b| urgency(b).total_cmp(&urgency(a)));
+    order.sort_by_cached_key(|&robot| (draft.schedule.rest_needed_at(robot) - draft.now).max(0.0).to_bits());
     order
 }
 
@@ -92,7 +94,8 @@ fn in_convoys(draft: &Draft, order: &[RobotId]) -> Vec<RobotId> {
     let start = |robot: RobotId| draft.schedule.plan(robot).rest;
     let heading =
         |robot: RobotId| (draft.trips[robot].destination.unwrap_or(start(robot)) - start(robot)).normalize_or(Vec2::X);
-    let (mut left, mut convoys) = (order.to_vec(), Vec::new());
+    let (mut convoys, mut left): (Vec<_>, Vec<_>) =
+        order.iter().partition(|&&robot| draft.schedule.rest_needed_at(robot).is_finite());
     while let Some(&leader) = left.first() {
         let mut convoy: Vec<RobotId> =
             left.extract_if(.., |robot| heading(*robot).dot(heading(leader)) > 0.3).collect();

@@ -18,6 +18,8 @@ use crate::roadmaps::Roadmaps;
 
 /// How long a robot without a way waits before the next try, unless something changes first, s.
 const RETRY_AFTER: f64 = 4.0;
+/// The search nodes that are spent on such tries, while other robots drive.
+const WORK_EACH_SECOND: f64 = 4_000.0;
 /// An obstacle in a robot's only way is looked at again after this long, s.
 const SECOND_LOOK: f64 = 10.0;
 
@@ -35,7 +37,7 @@ impl Traffic {
             return;
         }
         let steps: usize = self.schedule.plans().map(|(_, plan)| plan.steps.len()).sum();
-        if now - self.retimed_at > steps as f64 / 2000.0 {
+        if now - self.retimed_at > steps as f64 / 2000.0 || !self.in_the_way.is_empty() {
             self.schedule.retime(now);
             self.retimed_at = now;
         }
@@ -100,13 +102,18 @@ impl Traffic {
             }
         }
 
+        // A search for a way through robots that will stand as they did is worth repeating only if it is cheap.
+        let all_at_rest = draft.schedule.plans().map(|(_, plan)| plan.end_time()).fold(now, f64::max);
+        let retry_at = (now + draft.work as f64 / WORK_EACH_SECOND).min(all_at_rest).max(now + RETRY_AFTER);
+        let under_way = self.under_way();
         for robot in robots {
             self.trips[robot].held_up = None;
         }
         for (robot, setback) in setbacks {
             let plan = self.schedule.plan(robot);
             let trip = &mut self.trips[robot];
-            trip.retry_at = now + RETRY_AFTER;
+            let is_traffic = setback == Setback::NoWay && hazard_on_route(robot).is_none();
+            trip.retry_at = if is_traffic { retry_at } else { now + RETRY_AFTER };
             let (status, obstruction) = match (setback, hazard_on_route(robot)) {
                 (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
                 (_, Some(Hazard::Robot(other))) => {
@@ -121,7 +128,7 @@ impl Traffic {
             };
             trip.held_up = Some(status);
             if let Some(obstruction) = obstruction {
-                trip.suffer_setback(now, plan.rest, obstruction);
+                trip.suffer_setback(now, plan.rest, obstruction, if is_traffic { under_way } else { 0 });
             }
         }
     }

@@ -9,7 +9,7 @@ use swarm_world::{Segment, Vec2};
 
 use super::plan::{Plan, STEP_LENGTH, Size};
 
-const CELL: f64 = 0.75;
+const CELL: f64 = 0.6;
 /// Time that plans leave between one robot's use of a place and the next one's, s.
 pub const HEADWAY: f64 = 0.25;
 
@@ -30,31 +30,26 @@ pub struct Booking {
     /// It ends when the robot reports this waypoint.
     pub waypoint: u32,
     pub kind: Use,
+    /// What is released cannot be called back, so nothing may be put before it.
+    pub is_released: bool,
     /// The robot's radius and margin.
     reach: f64,
 }
 
 impl Booking {
-    /// The distance to a path, which for paths that cross is only small, not zero: steps are short.
     #[inline]
     pub fn distance(&self, path: &Segment) -> f64 {
-        if path.from == path.to {
-            return self.path.distance_squared(path.from).sqrt();
-        }
-        let ends = [
-            self.path.distance_squared(path.from),
-            self.path.distance_squared(path.to),
-            path.distance_squared(self.path.from),
-            path.distance_squared(self.path.to),
-        ];
-        ends.into_iter().fold(f64::INFINITY, |least, end| if end < least { end } else { least }).sqrt()
+        if path.from == path.to { self.path.distance_squared(path.from).sqrt() } else { self.path.distance(path) }
     }
 }
 
+/// Which bookings a query looks at. Rests have no end, so they are in each.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layers {
     All,
     Rests,
+    /// Those that a use of the floor from one time to another would have to keep clear of.
+    During(f64, f64),
 }
 
 #[derive(Debug, Default)]
@@ -135,10 +130,17 @@ impl Schedule {
 
     /// Lets a robot drive its steps up to `count`; with `open`, it passes others there by itself.
     pub fn release(&mut self, robot: RobotId, count: usize, open: bool) {
-        if let Some(plan) = &mut self.plans[robot] {
-            plan.steps.range_mut(plan.released..count).for_each(|step| step.open |= open);
-            plan.released = count;
+        let Some(plan) = &mut self.plans[robot] else { return };
+        let last = plan.reached + count as u32;
+        for step in plan.steps.range_mut(plan.released..count) {
+            step.open |= open;
+            for cell in [cell_of(&step.path), cell_at(step.path.from)] {
+                for booking in self.cells.get_mut(&cell).into_iter().flat_map(|cell| &mut cell.bookings) {
+                    booking.is_released |= booking.robot == robot && booking.waypoint <= last;
+                }
+            }
         }
+        plan.released = count;
     }
 
     /// Notes that another plan passes this robot's rest at `gap`, and counts on it to stay.
@@ -168,12 +170,17 @@ impl Schedule {
         let bounds = path.bounds().grown(own_reach + self.widest + STEP_LENGTH / 2.0);
         let (min, max) = (cell_at(bounds.min), cell_at(bounds.max));
         let (middle, rough_reach) = (path.from.midpoint(path.to), own_reach + (path.length() + STEP_LENGTH) / 2.0);
+        let (since, until) = match layers {
+            Layers::During(from, until) => (from - HEADWAY, until + HEADWAY),
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        };
         for x in min.0..max.0 + 1 {
             for y in min.1..max.1 + 1 {
                 let Some(cell) = self.cells.get(&(x, y)) else { continue };
-                for booking in &cell.bookings[..if layers == Layers::All { cell.bookings.len() } else { cell.rests }] {
+                for booking in &cell.bookings[..if layers == Layers::Rests { cell.rests } else { cell.bookings.len() }] {
                     let apart = booking.path.from.midpoint(booking.path.to).distance_squared(middle);
-                    if apart < (rough_reach + booking.reach).powi(2) && booking.robot != robot {
+                    let is_then = (booking.until > since) & (booking.is_released | (booking.from < until));
+                    if is_then & (apart < (rough_reach + booking.reach).powi(2)) && booking.robot != robot {
                         let distance = booking.distance(path);
                         if distance < own_reach + booking.reach {
                             visit(booking, self.plan(booking.robot), distance);
@@ -189,7 +196,8 @@ impl Schedule {
         let plan = self.plan(robot);
         let step = &plan.steps[step];
         if step.ordered {
-            self.near(robot, &plan.size, &step.path, |booking, other, distance| {
+            let before = Layers::During(f64::NEG_INFINITY, step.depart);
+            self.near_in(before, robot, &plan.size, &step.path, |booking, other, distance| {
                 if booking.kind == Use::Move
                     && (booking.from, booking.robot) < (step.depart, robot)
                     && distance < plan.size.conflict_distance(&other.size)
@@ -230,7 +238,7 @@ impl Schedule {
             let mut depart = index.checked_sub(1).map_or(now, |previous| arrival(&retimed, robot, previous));
             self.predecessors(robot, index, |booking, other| {
                 depart =
-                    depart.max(arrival(&retimed, booking.robot, (booking.waypoint - other.waypoint_after(0)) as usize));
+                    depart.max(arrival(&retimed, booking.robot, other.step_to(booking.waypoint)));
             });
             if let Some(plan) = &mut retimed[robot] {
                 let step = &mut plan.steps[index];
@@ -274,6 +282,7 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
             robot,
             waypoint: plan.waypoint_after(index),
             kind: Use::Move,
+            is_released: index < plan.released,
             reach,
         };
         let since = index.checked_sub(1).map_or(f64::NEG_INFINITY, |previous| plan.steps[previous].arrive);
@@ -294,6 +303,7 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
         robot,
         waypoint: u32::MAX,
         kind: Use::Rest,
+        is_released: false,
         reach,
     }])
 }
@@ -303,5 +313,6 @@ fn cell_of(path: &Segment) -> (i32, i32) {
 }
 
 fn cell_at(point: Vec2) -> (i32, i32) {
-    (point / CELL).floor().as_ivec2().into()
+    // The shift makes truncation round down, which spares a call on plain x86-64.
+    (point / CELL + f64::from(1 << 24)).as_ivec2().into()
 }

@@ -91,8 +91,8 @@ impl<'a> Search<'a> {
 
     /// The stops from the robot's rest to the target. Each node expanded is taken off `budget`.
     pub fn run(mut self, budget: &mut usize) -> Option<Vec<Stop>> {
-        let Outlook { plan, now, schedule, robot, manners } = *self.outlook;
-        let begin = manners.notice.map_or(now, |_| plan.end_time().max(now));
+        let Outlook { plan, schedule, robot, manners, .. } = *self.outlook;
+        let begin = self.outlook.begin();
         let until = manners.notice.map_or(f64::INFINITY, |_| schedule.rest_needed_at(robot));
         let start = self.add_node(plan.rest, None, Window { from: begin, until, toll: 0.0 }, false);
         (self.nodes[0].cost, self.nodes[0].stop.arrive) = (0.0, begin);

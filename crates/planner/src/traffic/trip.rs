@@ -30,8 +30,17 @@ pub struct Trip {
     pub nearest: f64,
     /// After a jam, the robot takes turns on open floor too, until then.
     pub ordered_until: f64,
-    /// When and where the current run of setbacks began, and how many it has had.
-    blocked: Option<(f64, Vec2, u32)>,
+    blocked: Option<Setbacks>,
+}
+
+/// A run of setbacks at one place.
+#[derive(Clone, Copy, Debug)]
+struct Setbacks {
+    since: f64,
+    place: Vec2,
+    count: u32,
+    /// How many robots were under way at the first.
+    under_way: usize,
 }
 
 impl Trip {
@@ -74,9 +83,12 @@ impl Trip {
         (self.destination, self.held_up) = (None, Some(Status::Failed(failure)));
     }
 
-    /// Notes that the robot, at `position`, could not go on. Gives up if that has long been so.
-    pub fn suffer_setback(&mut self, now: f64, position: Vec2, obstruction: Vec2) {
-        let (since, place, count) = self.blocked.get_or_insert((now, position, 0));
+    /// Notes that the robot, at `position`, could not go on. Gives up if that has long been so, unless the number of
+    /// robots `under_way` that may be to blame is still falling.
+    pub fn suffer_setback(&mut self, now: f64, position: Vec2, obstruction: Vec2, under_way: usize) {
+        self.blocked.take_if(|setbacks| under_way < setbacks.under_way);
+        let Setbacks { since, place, count, .. } =
+            self.blocked.get_or_insert(Setbacks { since: now, place: position, count: 0, under_way });
         if place.distance(position) < SAME_PLACE {
             *count += 1;
             if now - *since > PATIENCE && *count >= 8 && self.destination.is_some() {

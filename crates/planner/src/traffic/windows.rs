@@ -50,11 +50,18 @@ pub struct Outlook<'a> {
 }
 
 impl Outlook<'_> {
-    /// Appends the windows of `path` to `windows`, in order. `busy` is scratch space.
+    /// When the robot can set off.
+    pub fn begin(&self) -> f64 {
+        self.manners.notice.map_or(self.now, |_| self.plan.end_time().max(self.now))
+    }
+
+    /// Appends to `windows`, in order, those of `path` that the robot could get to in time. `busy` is scratch space.
     pub fn windows(&self, path: Segment, part: Part, busy: &mut Vec<(f64, f64)>, windows: &mut Vec<Window>) {
         busy.clear();
         let (mut toll, mut toll_from) = (0.0, f64::INFINITY);
-        self.conflicts(path, part, |booking, other| match (booking.kind, self.manners.notice) {
+        let earliest = self.begin() + self.plan.rest.distance(path.from) / self.plan.size.speed;
+        let layers = self.manners.notice.map_or(Layers::Rests, |_| Layers::During(earliest, f64::INFINITY));
+        self.conflicts(layers, path, part, |booking, other| match (booking.kind, self.manners.notice) {
             (Use::Rest, notice) => {
                 let price = (self.manners.toll)(booking.robot, other);
                 let from = notice.map_or(f64::NEG_INFINITY, |_| booking.from);
@@ -64,10 +71,7 @@ impl Outlook<'_> {
                 busy.push((from - HEADWAY, if price.is_finite() { gone } else { f64::INFINITY }));
                 (toll, toll_from) = (toll + price, toll_from.min(from));
             }
-            // What is released cannot be called back, so nothing may be put before it.
-            _ if booking.waypoint <= other.reached + other.released as u32 => {
-                busy.push((f64::NEG_INFINITY, booking.until + HEADWAY))
-            }
+            _ if booking.is_released => busy.push((f64::NEG_INFINITY, booking.until + HEADWAY)),
             // One robot's steps come in order, so most just lengthen the span before.
             _ => match busy.last_mut() {
                 Some(last) if (last.0..=last.1).contains(&(booking.from - HEADWAY)) => {
@@ -79,7 +83,7 @@ impl Outlook<'_> {
         busy.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut from = self.now;
         for &(until, free_again) in busy.iter().chain(&[(f64::INFINITY, f64::INFINITY)]) {
-            if until > from {
+            if until > from && until >= earliest {
                 windows.push(Window { from, until, toll: if from >= toll_from { toll } else { 0.0 } });
             }
             from = from.max(free_again);
@@ -87,9 +91,8 @@ impl Outlook<'_> {
     }
 
     /// Visits the bookings that the robot cannot share `path` with.
-    pub fn conflicts(&self, path: Segment, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
+    pub fn conflicts(&self, layers: Layers, path: Segment, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
         let size: &Size = &self.plan.size;
-        let layers = if self.manners.notice.is_some() { Layers::All } else { Layers::Rests };
         self.schedule.near_in(layers, self.robot, size, &path, |booking, other, distance| {
             if part == Part::Vertex {
                 return visit(booking, other);
