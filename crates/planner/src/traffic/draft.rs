@@ -158,7 +158,8 @@ impl Draft<'_> {
             && timed_pieces(path, stops[1].depart, last.arrive).all(|(piece, depart, arrive)| {
                 let mut is_clear = true;
                 self.schedule.near_in(Layers::During(depart, arrive), robot, &size, &piece, |_, other, distance| {
-                    is_clear &= distance > size.planned_distance(&other.size).midpoint(size.conflict_distance(&other.size));
+                    is_clear &=
+                        distance > size.planned_distance(&other.size).midpoint(size.conflict_distance(&other.size));
                 });
                 is_clear
             })

@@ -28,6 +28,8 @@ use trip::Trip;
 
 /// An obstacle that nobody has had to wait for is believed for this long, s.
 const OBSTACLE_MEMORY: f64 = 300.0;
+/// While more robots than this take turns, none passes out of turn: it would meet queues, and a jam is dear to mend.
+const HEAVY_TRAFFIC: usize = 150;
 
 #[derive(Debug)]
 pub(crate) struct Traffic {
@@ -75,10 +77,11 @@ impl Traffic {
             self.plan_round(now, roadmaps);
         }
         self.cut_spared(now, arbiter);
+        let is_heavy = self.schedule.in_order() > HEAVY_TRAFFIC;
         for (robot, trip) in self.trips.iter_mut().enumerate() {
             let horizon = trip.model.max_speed * (3.0 + arbiter.report(robot).map_or(0.0, round_trip).min(6.0)) + 0.5;
             // Looking for a way across open floor is dear, and can wait a moment.
-            let may_cross = now >= trip.ordered_until && (robot as u64 + sequence).is_multiple_of(4);
+            let may_cross = !is_heavy && now >= trip.ordered_until && (robot as u64 + sequence).is_multiple_of(4);
             trip.awaited = release::release(&mut self.schedule, robot, horizon, may_cross.then_some(roadmaps.floor()));
         }
     }

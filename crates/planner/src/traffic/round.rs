@@ -4,7 +4,6 @@ use swarm_protocol::{Failure, RobotId, Status};
 use swarm_roadmap::{path_length, settle};
 use swarm_world::{Floor, Segment, Vec2};
 
-use super::Traffic;
 use super::dispatch::{Setback, Yielding, go};
 use super::draft::Draft;
 use super::hazards::Hazard;
@@ -14,6 +13,7 @@ use super::release::is_open;
 use super::schedule::{Booking, Use};
 use super::search::Target;
 use super::windows::Manners;
+use super::{HEAVY_TRAFFIC, Traffic};
 use crate::roadmaps::Roadmaps;
 
 /// How long a robot without a way waits before the next try, unless something changes first, s.
@@ -42,8 +42,14 @@ impl Traffic {
             self.retimed_at = now;
         }
         let leaving = robots.clone();
+        let needs_order = |robot: &&RobotId| {
+            let plan = self.schedule.plan(**robot);
+            let path = Segment::new(plan.rest, self.trips[**robot].destination.unwrap_or(plan.rest));
+            !is_open(roadmaps.floor(), &plan.size, path)
+        };
+        let is_heavy = self.schedule.in_order() + robots.iter().filter(needs_order).count() > HEAVY_TRAFFIC;
         robots.retain(|&robot| {
-            let is_open_trip = self.is_open_trip(now, robot, &leaving, roadmaps.floor());
+            let is_open_trip = !is_heavy && self.is_open_trip(now, robot, &leaving, roadmaps.floor());
             if is_open_trip {
                 self.send_unordered(now, robot, self.trips[robot].destination.as_slice().to_vec());
             }

@@ -87,6 +87,11 @@ impl Schedule {
         self.plans.iter().enumerate().filter_map(|(robot, plan)| Some((robot, plan.as_ref()?)))
     }
 
+    /// How many robots have steps to take in their turn.
+    pub fn in_order(&self) -> usize {
+        self.plans().filter(|(_, plan)| plan.steps.back().is_some_and(|step| step.ordered)).count()
+    }
+
     pub fn revision(&self, robot: RobotId) -> u64 {
         self.revisions.get(robot).copied().unwrap_or(0)
     }
@@ -177,7 +182,8 @@ impl Schedule {
         for x in min.0..max.0 + 1 {
             for y in min.1..max.1 + 1 {
                 let Some(cell) = self.cells.get(&(x, y)) else { continue };
-                for booking in &cell.bookings[..if layers == Layers::Rests { cell.rests } else { cell.bookings.len() }] {
+                for booking in &cell.bookings[..if layers == Layers::Rests { cell.rests } else { cell.bookings.len() }]
+                {
                     let apart = booking.path.from.midpoint(booking.path.to).distance_squared(middle);
                     let is_then = (booking.until > since) & (booking.is_released | (booking.from < until));
                     if is_then & (apart < (rough_reach + booking.reach).powi(2)) && booking.robot != robot {
@@ -237,8 +243,7 @@ impl Schedule {
         for (_, robot, index) in order {
             let mut depart = index.checked_sub(1).map_or(now, |previous| arrival(&retimed, robot, previous));
             self.predecessors(robot, index, |booking, other| {
-                depart =
-                    depart.max(arrival(&retimed, booking.robot, other.step_to(booking.waypoint)));
+                depart = depart.max(arrival(&retimed, booking.robot, other.step_to(booking.waypoint)));
             });
             if let Some(plan) = &mut retimed[robot] {
                 let step = &mut plan.steps[index];

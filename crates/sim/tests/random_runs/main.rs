@@ -27,6 +27,9 @@ fn no_run_has_a_contact_and_solvable_runs_finish() {
                 std::fs::write(&path, text).unwrap();
                 println!("{summary}");
             }
+            if seed % 500 == 499 {
+                println!("at seed {seed}");
+            }
             (is_solvable, has_touched, has_jammed)
         })
         .collect();
