@@ -4,60 +4,66 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use swarm_world::{Bounds, Buckets, Floor, Vec2};
 
-use crate::medial_axis::inflate;
+use crate::medial_axis::{Ball, inflate};
 use crate::{Scale, Vertex};
 
 /// One random sample in each square of a lattice, and closer ones along the middle of each narrow passage.
 pub(crate) fn sample(floor: &Floor, area: Bounds, scale: Scale, seed: u64) -> Vec<Vertex> {
-    let mut random = Pcg64Mcg::seed_from_u64(seed);
-    let squares = (area.size() / scale.spacing).ceil();
-    let (mut vertices, mut passages, mut beside_walls) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut vertices, mut beside_walls) = (Vec::new(), Vec::new());
     let measure = |position| Vertex { position, clearance: floor.wall_distance(position, scale.roomy) };
-    for row in 0..squares.y as u32 {
-        for column in 0..squares.x as u32 {
-            let centre = area.min + (Vec2::new(column.into(), row.into()) + 0.5) * scale.spacing;
-            let jitter = Vec2::new(random.random(), random.random()) - 0.5;
-            let point = centre + jitter * 0.5 * scale.spacing;
-            if !floor.is_free(point) {
-                continue;
-            }
-            let vertex = measure(point);
-            if vertex.clearance >= scale.comfortable {
-                vertices.push(vertex);
-            } else if let Some(ball) = inflate(floor, point, scale.comfortable, scale.comfortable) {
-                beside_walls.push(measure(ball.centre));
-            }
+    for vertex in lattice(floor, area, scale.spacing, seed).map(measure) {
+        if vertex.clearance >= scale.comfortable {
+            vertices.push(vertex);
+        } else if let Some(ball) = inflate(floor, vertex.position, scale.comfortable, scale.comfortable) {
+            beside_walls.push(measure(ball.centre));
         }
     }
-    passages.extend(passage_middles(floor, scale).map(measure).filter(|vertex| vertex.clearance >= scale.radius));
-    vertices.extend(thinned(&passages, |vertex| {
-        (3.0 * (vertex.clearance - scale.radius)).clamp(0.03, scale.spacing / 2.0)
-    }));
+    let middles: Vec<_> =
+        passage_middles(floor, scale).map(measure).filter(|vertex| vertex.clearance >= scale.radius).collect();
+    vertices
+        .extend(thinned(&middles, |vertex| (3.0 * (vertex.clearance - scale.radius)).clamp(0.03, scale.spacing / 2.0)));
     vertices.extend(thinned(&beside_walls, |_| scale.spacing / 2.0));
 
     // Neighbours in the plane become neighbours in memory.
     Buckets::new(&vertices, 4.0 * scale.spacing, |vertex| vertex.position).items().to_vec()
 }
 
+/// One random point in each square of a lattice, where that is free.
+pub(crate) fn lattice(floor: &Floor, area: Bounds, spacing: f64, seed: u64) -> impl Iterator<Item = Vec2> {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let squares = (area.size() / spacing).ceil().as_uvec2();
+    (0..squares.y)
+        .flat_map(move |row| (0..squares.x).map(move |column| Vec2::new(column.into(), row.into())))
+        .map(move |square| {
+            let jitter = Vec2::new(random.random(), random.random()) - 0.5;
+            area.min + (square + 0.5) * spacing + jitter * 0.5 * spacing
+        })
+        .filter(|&point| floor.is_free(point))
+}
+
 /// Points of the medial axis where walls are too close together for the lattice to be sure of a way through.
 fn passage_middles(floor: &Floor, scale: Scale) -> impl Iterator<Item = Vec2> {
-    let stride = scale.radius.max(0.1) / 2.0;
-    let limit = scale.comfortable + scale.spacing / 4.0;
+    passages(floor, scale.radius, scale.comfortable + scale.spacing / 4.0)
+        // A point before each mouth leads out to where the lattice is sure to have one.
+        .flat_map(move |ball| [0.0, -1.0, 1.0].map(|side| ball.centre + ball.axis * side * scale.spacing))
+        .filter(|&point| floor.is_free(point))
+}
+
+/// Free discs of radius `least` to `limit` that touch walls on both sides.
+pub(crate) fn passages(floor: &Floor, least: f64, limit: f64) -> impl Iterator<Item = Ball> {
+    let stride = least.max(0.1) / 2.0;
     let turns: [Vec2; 7] = std::array::from_fn(|turn| Vec2::from_angle(-0.4 * turn as f64));
     let probes = floor.outline().iter().filter(|wall| wall.length() > 0.0).flat_map(move |wall| {
         let along = (wall.to - wall.from).normalize();
         let faces = wall.pieces(stride).map(move |piece| (piece.from.midpoint(piece.to), along.perp()));
         // A fan around the wall's end, for passages between two corners.
         let fan = turns.into_iter().map(move |turn| (wall.to, turn.rotate(along.perp())));
-        faces.chain(fan).map(move |(foot, away)| foot + away * 0.9 * scale.radius)
+        faces.chain(fan).map(move |(foot, away)| foot + away * 0.9 * least)
     });
     probes
         .filter(|&probe| floor.is_free(probe))
-        .filter_map(move |probe| inflate(floor, probe, scale.radius, limit))
+        .filter_map(move |probe| inflate(floor, probe, least, limit))
         .filter(|ball| ball.in_passage)
-        // A point before each mouth leads out to where the lattice is sure to have one.
-        .flat_map(move |ball| [0.0, -1.0, 1.0].map(|side| ball.centre + ball.axis * side * scale.spacing))
-        .filter(|&point| floor.is_free(point))
 }
 
 /// Keeps no vertex that is within its `gap` of a kept one. The tightest come first, since they decide what connects.
