@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::{Bounds, Segment, Vec2};
 
 /// Items sorted into square cells by one point each, so that a box query reads one slice for each row.
@@ -34,8 +36,17 @@ impl<T: Copy> Buckets<T> {
         for &home in &homes {
             buckets.starts[home] += 1;
         }
-        for index in 1..buckets.starts.len() {
-            buckets.starts[index] += buckets.starts[index - 1];
+        // Most cells are empty, and a run of empty ones is filled at once.
+        let mut total = 0;
+        for run in buckets.starts.chunks_mut(16) {
+            if run.iter().fold(0, |any, count| any | count) == 0 {
+                run.fill(total);
+                continue;
+            }
+            for count in run {
+                total += *count;
+                *count = total;
+            }
         }
         for (item, &home) in items.iter().zip(&homes).rev() {
             buckets.starts[home] -= 1;
@@ -52,10 +63,16 @@ impl<T: Copy> Buckets<T> {
     /// The items whose points are in `bounds`, and some that are just outside.
     #[inline]
     pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = &T> {
+        self.rows(bounds).flat_map(|row| &self.items[row])
+    }
+
+    /// The same as [`Buckets::near`], as a range of [`Buckets::items`] for each row.
+    #[inline]
+    pub(crate) fn rows(&self, bounds: Bounds) -> impl Iterator<Item = Range<usize>> {
         let ((left, bottom), (right, top)) = (self.cell(bounds.min), self.cell(bounds.max));
-        (bottom..top + 1).flat_map(move |row| {
+        (bottom..top + 1).map(move |row| {
             let first = row * self.columns;
-            &self.items[self.starts[first + left] as usize..self.starts[first + right.max(left) + 1] as usize]
+            self.starts[first + left] as usize..self.starts[first + right.max(left) + 1] as usize
         })
     }
 

@@ -1,3 +1,6 @@
+use fearless_simd::{Level, dispatch};
+
+use crate::nearest::nearest_segment;
 use crate::{Bounds, Buckets, Cell, Grid, Segment, Vec2};
 
 /// Walls are cut into pieces, so that each can be filed under its middle. Every query reaches half a piece farther
@@ -13,6 +16,7 @@ pub struct Floor {
     outline: Vec<Segment>,
     pieces: Buckets<Segment>,
     half_piece: f64,
+    level: Level,
 }
 
 impl Floor {
@@ -27,9 +31,10 @@ impl Floor {
         }
         let mut outline = grid.as_ref().map(Grid::outline).unwrap_or_default();
         outline.extend(polygons.iter().flat_map(|polygon| edges(polygon)));
-        let mean = outline.iter().map(Segment::length).sum::<f64>() / outline.len().max(1) as f64;
-        let piece = (1.5 * mean).clamp(PIECE.0, PIECE.1);
-        let pieces: Vec<Segment> = outline.iter().flat_map(|wall| wall.pieces(piece)).collect();
+        let length = outline.iter().map(Segment::length).sum::<f64>();
+        let piece = (1.5 * (length / outline.len().max(1) as f64)).clamp(PIECE.0, PIECE.1);
+        let mut pieces = Vec::with_capacity(outline.len() + (length / piece) as usize);
+        outline.iter().for_each(|wall| pieces.extend(wall.pieces(piece)));
         Self {
             grid,
             polygon_bounds: polygons.iter().filter_map(|polygon| Bounds::of(polygon.iter().copied())).collect(),
@@ -37,6 +42,7 @@ impl Floor {
             outline,
             pieces: Buckets::new(&pieces, piece.max(0.25) / 2.0, |piece| piece.from.midpoint(piece.to)),
             half_piece: piece / 2.0,
+            level: Level::new(),
         }
     }
 
@@ -86,12 +92,8 @@ impl Floor {
     /// The nearest piece of wall less than `reach` from `point`.
     #[inline]
     pub fn nearest_wall(&self, point: Vec2, reach: f64) -> Option<Segment> {
-        let mut nearest = (reach * reach, None);
-        self.walls_near(Bounds::around(point, reach)).for_each(|wall| {
-            let distance = wall.distance_squared(point);
-            nearest = std::hint::select_unpredictable(distance < nearest.0, (distance, Some(wall)), nearest);
-        });
-        nearest.1.copied()
+        let rows = self.pieces.rows(Bounds::around(point, reach).grown(self.half_piece));
+        dispatch!(self.level, simd => nearest_segment(simd, self.pieces.items(), rows, point, reach))
     }
 
     /// The distance from `point` to the nearest wall's surface, or `reach` if that is less.

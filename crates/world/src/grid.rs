@@ -59,8 +59,10 @@ impl Grid {
         let mut row_run = Run::default();
         let mut column_runs = vec![Run::default(); self.width + 1];
         let row = |y: usize| &self.cells[y * self.width..][..self.width];
+        // With no early exit, whole vectors of cells are compared at a time.
+        let differs = |y: usize| row(y).iter().zip(row(y - 1)).fold(0, |any, (a, b)| any | (a.0 ^ b.0)) != 0;
         // A row that repeats the one below it begins and ends no wall.
-        for y in (0..=self.height).filter(|&y| y == 0 || y == self.height || row(y) != row(y - 1)) {
+        for y in (0..=self.height).filter(|&y| y == 0 || y == self.height || differs(y)) {
             for (x, column_run) in column_runs.iter_mut().enumerate() {
                 let here = i8::from(is_free(x, y));
                 let (below, left) = (i8::from(is_free(x, y.wrapping_sub(1))), i8::from(is_free(x.wrapping_sub(1), y)));

@@ -10,6 +10,7 @@ mod grid;
 mod map_file;
 mod mark;
 mod model;
+mod nearest;
 mod pose;
 mod scan;
 mod segment;

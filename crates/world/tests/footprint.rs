@@ -38,7 +38,7 @@ fn outline() -> impl Strategy<Value = Vec<Vec2>> {
     let rectangle = (vector(1.0), 0.01..1.0, 0.01..1.0).prop_map(|(at, long, wide)| {
         vec![at, at + Vec2::new(0.0, wide), at + Vec2::new(long, wide), at + Vec2::X * long]
     });
-    prop_oneof![rectangle, star(3..9, 0.2), star(9..100, 0.3), star(3..200, 1.0)]
+    prop_oneof![rectangle, star(3..9, 0.2), star(9..100, 0.3), star(3..40, 1.0), star(200..400, 1.0)]
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = Edge> {

@@ -19,7 +19,7 @@ use crate::floor::edges;
 use crate::{Bounds, Pose, Segment, Vec2};
 
 /// From this many corners on, a convex body's hierarchy measures gaps faster than its tree.
-const MANY_CORNERS: usize = 17;
+const MANY_CORNERS: usize = 256;
 
 /// A solid polygon, convex or not. Everything that it takes and gives is in the body's own frame.
 ///
