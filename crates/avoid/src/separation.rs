@@ -2,14 +2,17 @@
 
 use swarm_world::Vec2;
 
+use crate::lanes::Real;
 use crate::program::{HalfPlane, NO_CONSTRAINT, nearest_point};
 
 /// Shapes that are nearer than this touch, m.
 const LEAST_GAP: f64 = 1e-9;
 /// The search ends when the gap cannot be wider by more than this share.
 const PRECISION: f64 = 1e-10;
-/// Shapes of 10,000 corners take about fifteen.
+/// Far more than any shapes need: this only bounds what rounding can do.
 const MOST_ROUNDS: usize = 64;
+/// Points that are compared together.
+const RUN: usize = 8;
 
 /// What keeps two convex shapes apart.
 #[derive(Clone, Copy, Debug)]
@@ -66,11 +69,21 @@ pub fn separation(a: &[Vec2], b: &[Vec2]) -> Option<Separation> {
 
 /// The point that is farthest along `direction`; there must be one.
 pub(crate) fn farthest(points: &[Vec2], direction: Vec2) -> Vec2 {
+    // The heights of a run do not wait for each other, and the best run is then searched again.
+    let (runs, rest) = points.as_chunks::<RUN>();
     let mut best = (points[0], f64::NEG_INFINITY);
-    for &point in points {
-        let height = point.dot(direction);
-        if height > best.1 {
-            best = (point, height);
+    let mut highest_run = (&[][..], f64::NEG_INFINITY);
+    for run in runs {
+        let height = run.iter().map(|point| point.dot(direction)).fold(f64::NEG_INFINITY, Real::at_least);
+        if height > highest_run.1 {
+            highest_run = (run, height);
+        }
+    }
+    for part in [highest_run.0, rest] {
+        for &point in part {
+            if point.dot(direction) > best.1 {
+                best = (point, point.dot(direction));
+            }
         }
     }
     best.0

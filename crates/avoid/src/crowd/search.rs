@@ -11,8 +11,10 @@ use super::step::Scene;
 use super::tree::Extent;
 use crate::lanes::{Vector, Wide};
 
-/// Candidates that pass through the network together, so that it is loaded and stored less often.
+/// Candidates that pass through the network together.
 const BLOCK: usize = 4;
+/// The keys that the network keeps: as many neighbours as crowds usually heed.
+const KEPT: usize = 10;
 /// A candidate's position, velocity and radius.
 const FIELDS: usize = 5;
 /// Candidates that one permutation chooses from.
@@ -110,31 +112,33 @@ impl Search {
         self.count = count;
     }
 
+    /// Each pass over the candidates finds the next `KEPT` keys.
     #[inline(always)]
     fn rank<S: Simd>(&mut self, position: Wide<S>, used: mask32x16<S>) {
         let (simd, distance_bits) = (position.x.simd, !self.index_bits());
         let (none, itself) = (u32x16::splat(simd, u32::MAX), u32x16::from_fn(simd, |lane| lane as u32));
-        let mut candidate = u32x16::splat(simd, 0);
-        self.keys.fill(Row([f32::from_bits(u32::MAX); LANES]));
         let (xs, ys) = (
             self.fields[..self.count.next_multiple_of(BLOCK)].as_chunks::<BLOCK>().0,
             self.fields[self.stride..].as_chunks::<BLOCK>().0,
         );
-        for (xs, ys) in xs.iter().zip(ys) {
-            let mut block = [none; BLOCK];
-            for ((key, &x), &y) in block.iter_mut().zip(xs).zip(ys) {
-                let offset = Wide::of(position.x - x, position.y - y);
-                *key = (used & candidate.simd_ne(itself))
-                    .select((offset.dot(offset).to_bits() & distance_bits) | candidate, none);
-                candidate += 1;
-            }
-            for slot in &mut self.keys {
-                let mut least = slot.load(simd).to_bits();
-                for key in &mut block {
-                    (least, *key) = (least.min(*key), least.max(*key));
+        // Keys count from here, so those of earlier passes wrap round to beyond `none`.
+        let mut floor = u32x16::splat(simd, 0);
+        for slots in self.keys.chunks_mut(KEPT) {
+            let (mut kept, mut candidate) = ([none - floor; KEPT], u32x16::splat(simd, 0));
+            for (xs, ys) in xs.iter().zip(ys) {
+                let mut block = [none; BLOCK];
+                for ((key, &x), &y) in block.iter_mut().zip(xs).zip(ys) {
+                    let offset = Wide::of(position.x - x, position.y - y);
+                    let whole = (offset.dot(offset).to_bits() & distance_bits) | candidate;
+                    *key = candidate.simd_eq(itself).select(none, whole - floor);
+                    candidate += 1;
                 }
-                slot.0 = f32x16::from_bits(least).to_array();
+                merge(&mut kept, block);
             }
+            for (slot, key) in slots.iter_mut().zip(kept) {
+                slot.0 = f32x16::from_bits(used.select(key + floor, none)).to_array();
+            }
+            floor = (kept[KEPT - 1] + floor).min(u32::MAX - 1) + 1;
         }
     }
 
@@ -165,6 +169,21 @@ impl Search {
         }
         found
     }
+}
+
+/// Keeps the least of the sorted `kept` and of `block`, sorted, by Batcher's bitonic merge.
+#[inline(always)]
+fn merge<S: Simd>(kept: &mut [u32x16<S>; KEPT], mut block: [u32x16<S>; BLOCK]) {
+    macro_rules! order {
+        ($keys:ident: $($low:literal $high:literal),*) => {
+            $(($keys[$low], $keys[$high]) = ($keys[$low].min($keys[$high]), $keys[$low].max($keys[$high]));)*
+        };
+    }
+    order!(block: 0 1, 2 3, 0 2, 1 3, 1 2);
+    for (key, rival) in kept.iter_mut().rev().zip(block) {
+        *key = key.min(rival);
+    }
+    order!(kept: 0 8, 1 9, 2 6, 3 7, 4 8, 5 9, 2 4, 3 5, 6 8, 7 9, 0 1, 2 3, 4 5, 6 7, 8 9);
 }
 
 /// Copies the `chosen` lanes of `group` to the candidates from `count` on, and returns the new count.
