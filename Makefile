@@ -1,7 +1,7 @@
 LINT := target/lint/bin
 PAGE := crates/report/page
 
-.PHONY: bench build demo test test-core test-report test-ros study lint bench-nodes
+.PHONY: bench build demo test test-core test-report test-ros study lint bench-stop
 
 # The ROS packages, on the sourced ROS 2 or else on a private copy.
 build:
@@ -30,11 +30,11 @@ include bench/peers.mk
 
 # For example: make bench BENCH_FLAGS="orca-crowd prm --repeats 5"
 bench: $(PEERS)
-	cargo run --release --package swarm-bench -- $(BENCH_FLAGS)
+	cargo build --release --package swarm-bench
+	target/release/swarm-bench $(BENCH_FLAGS)
 
-# What the ROS nodes cost, in real time.
-bench-nodes: build
-	scripts/ros python bench/nodes.py
+# How soon a fleet of ROS nodes stops.
+bench-stop: build
 	scripts/ros python bench/fleet_stop.py
 
 # The findings and pictures of docs/studies.md.

@@ -1,8 +1,6 @@
-"""Measures the ROS 2 nodes in real time, and writes target/bench/nodes.json.
+"""Measures the ROS 2 nodes in real time. `make bench` makes its `nodes-*` rows of the result."""
 
-Usage: scripts/ros python bench/nodes.py [ROBOTS ...]
-"""
-
+import argparse
 import json
 import math
 import os
@@ -20,7 +18,6 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import qos_profile_sensor_data
 from swarm_nav_msgs.msg import AgentState, Orders
 
-RESULTS = Path("target/bench/nodes.json")
 # UDP, IP and RTPS headers around one small message.
 PACKET_OVERHEAD = 96
 
@@ -130,18 +127,21 @@ def run(robots: int, folder: Path, window: float = 15) -> dict[str, Any]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("robots", nargs="*", type=int, default=[12, 24, 100])
+    parser.add_argument("--out", type=Path, default=Path("target/bench/nodes.json"))
+    options = parser.parse_args()
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ.setdefault("ROS_DOMAIN_ID", "19")
     results = []
-    for robots in map(int, sys.argv[1:] or ["12", "24", "100"]):
+    for robots in options.robots:
         with tempfile.TemporaryDirectory() as folder:
             results.append(run(robots, Path(folder)))
         for name, value in results[-1].items():
             print(f"  {name:44} {round(value, 2) if isinstance(value, float) else value}")
         print(flush=True)
-    RESULTS.parent.mkdir(parents=True, exist_ok=True)
-    RESULTS.write_text(json.dumps(results, indent=2))
-    sys.exit(not all(result["clean"] for result in results))
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    options.out.write_text(json.dumps(results, indent=2))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 # Fetches and builds the peers of `make bench`. None of their code is kept in this repository.
 
 BENCH := target/bench
-PEERS := $(addprefix $(BENCH)/,rvo2 rvo2-openmp ompl-prm venv/.ir-sim)
+PEERS := $(addprefix $(BENCH)/,rvo2 rvo2-openmp ompl-prm ompl-cart venv/.ir-sim)
 PEER_CXX := $(CXX) -std=c++17 -O3 -march=native -flto -DNDEBUG
 
 $(BENCH)/venv/bin/pip:
@@ -26,7 +26,7 @@ OMPL := $(if $(shell command -v micromamba),$(abspath $(BENCH))/ompl,/usr)
 $(abspath $(BENCH))/ompl/include/eigen3:
 	micromamba create --yes --quiet --prefix $(OMPL) --channel conda-forge ompl=1.7 eigen=3 libboost-headers
 
-$(BENCH)/ompl-prm: bench/peers/ompl.cpp bench/peers/common.h | $(OMPL)/include/eigen3 $(BENCH)/venv/bin/pip
+$(BENCH)/ompl-%: bench/peers/ompl_%.cpp bench/peers/common.h bench/peers/roadmap.h | $(OMPL)/include/eigen3 $(BENCH)/venv/bin/pip
 	$(PEER_CXX) $(addprefix -isystem ,$(wildcard $(OMPL)/include/ompl-1.*) $(OMPL)/include/eigen3) \
 	  -idirafter $(OMPL)/include $< -L$(OMPL)/lib -Wl,-rpath,$(OMPL)/lib -lompl -pthread -o $@
 

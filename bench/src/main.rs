@@ -2,10 +2,12 @@
 
 mod crowds;
 mod measure;
+mod nodes;
 mod orca;
 mod prm;
 mod results;
 mod scale;
+mod shapes;
 mod sim;
 mod spread;
 
@@ -29,9 +31,13 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("orca-circle", orca::circle),
     ("orca-obstacles", orca::obstacles),
     ("orca-threads", orca::threads),
-    ("prm", prm::rows),
+    ("prm-build", prm::rows),
+    ("shapes", shapes::rows),
     ("sim", sim::row),
+    ("nodes", nodes::rows),
 ];
+/// These read public maps, which are not part of this repository.
+const WITH_DATA: [&str; 3] = ["scale-fleet", "scale-map", "prm-build"];
 
 /// Measures swarm_nav and its peers on the same input.
 #[derive(Parser)]
@@ -77,12 +83,24 @@ fn main() -> Result<()> {
     }
     let results = options.folder.join(if options.avx2 { "results-avx2.json" } else { "results.json" });
     println!("  {:<28} {:>10} {:>11} {:>9}", "case", "ours", "theirs", "ratio");
-    for (name, benchmark) in BENCHMARKS {
-        if options.only.is_empty() || options.only.iter().any(|only| name.starts_with(only)) {
-            let rows = benchmark(&options)?;
-            rows.iter().for_each(Row::print);
-            results::save(&results, rows)?;
+    let is_chosen = |name: &str| options.only.is_empty() || options.only.iter().any(|only| name.starts_with(only));
+    let mut failed = Vec::new();
+    for &(name, benchmark) in BENCHMARKS.iter().filter(|(name, _)| is_chosen(name)) {
+        if WITH_DATA.contains(&name) && !options.data.is_dir() {
+            println!("{name} is skipped: there are no public maps in {}; see --data", options.data.display());
+            continue;
+        }
+        match benchmark(&options) {
+            Ok(rows) => {
+                rows.iter().for_each(Row::print);
+                results::save(&results, rows)?;
+            }
+            Err(error) => {
+                eprintln!("{name} failed: {error:#}");
+                failed.push(name);
+            }
         }
     }
+    ensure!(failed.is_empty(), "these have no figures: {}", failed.join(", "));
     Ok(())
 }

@@ -110,7 +110,7 @@ impl Problem {
         self.queries.iter().map(|query| query.2).sum()
     }
 
-    /// As `peers/ompl.cpp` reads it.
+    /// As `peers/ompl_prm.cpp` reads it.
     fn text(&self) -> String {
         let cells: String = self.grid.cells.iter().map(|cell| if *cell == Cell::FREE { '.' } else { '@' }).collect();
         let line = |(start, goal, length): &(Vec2, Vec2, f64)| {

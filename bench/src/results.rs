@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-/// Us and a peer on one input. Lower figures are better, and a ratio above 1 is in our favour.
+/// Us and a peer on one input. A ratio above 1 is in our favour.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub case: String,
@@ -18,6 +18,11 @@ pub struct Case {
 impl Case {
     pub fn new(case: impl Into<String>, ours: f64, theirs: f64, note: String) -> Self {
         Self { case: case.into(), ours, theirs, ratio: theirs / ours, note }
+    }
+
+    /// For a figure of which more is better.
+    pub fn at_least(case: impl Into<String>, ours: f64, least: f64, note: String) -> Self {
+        Self { ratio: ours / least, ..Self::new(case, ours, least, note) }
     }
 }
 
@@ -40,6 +45,11 @@ impl Row {
         Self { name: name.into(), peer: peer.into(), unit: unit.into(), target, summary, cases }
     }
 
+    /// A row whose peer is a budget.
+    pub fn budget(name: &str, unit: &str, cases: Vec<Case>) -> Self {
+        Self::worst_of(name, "budget", unit, 1.0, cases)
+    }
+
     /// A row that shows the geometric mean of its cases.
     pub fn mean_of(name: &str, peer: &str, unit: &str, target: f64, cases: Vec<Case>) -> Self {
         let mean = |figure: fn(&Case) -> f64| {
@@ -54,11 +64,11 @@ impl Row {
     pub fn print(&self) {
         let verdict = if self.summary.ratio >= self.target { "met" } else { "MISSED" };
         println!(
-            "{} against {}, in {}: {:.1}x ({}), target {}x {verdict}",
+            "{} against {}, in {}: {:.2}x ({}), target {}x {verdict}",
             self.name, self.peer, self.unit, self.summary.ratio, self.summary.case, self.target
         );
         for Case { case, ours, theirs, ratio, note } in &self.cases {
-            println!("  {case:<28} {ours:>10.3} {theirs:>11.3} {ratio:>8.1}x  {note}");
+            println!("  {case:<28} {ours:>10.3} {theirs:>11.3} {ratio:>8.2}x  {note}");
         }
     }
 }

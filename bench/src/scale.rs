@@ -35,7 +35,10 @@ pub fn fleet(options: &Options) -> Result<Vec<Row>> {
     };
     let cases = vec![case(200, 0.1)?, case(1_000, 1.0)?];
     let memory = Case::new("1000 robots", peak_megabytes()?, 1_000.0, String::new());
-    Ok(vec![budget("scale-fleet", "CPU s/simulated s", cases), budget("scale-fleet-memory", "MB", vec![memory])])
+    Ok(vec![
+        Row::budget("scale-fleet", "CPU s/simulated s", cases),
+        Row::budget("scale-fleet-memory", "MB", vec![memory]),
+    ])
 }
 
 pub fn growth(options: &Options) -> Result<Vec<Row>> {
@@ -45,7 +48,7 @@ pub fn growth(options: &Options) -> Result<Vec<Row>> {
     };
     let (few, many) = (seconds(100)?, seconds(1_000)?);
     let case = Case::new("100 to 1000 robots", many / few, 15.0, format!("{few:.2} s and {many:.2} s"));
-    Ok(vec![budget("scale-growth", "times the time", vec![case])])
+    Ok(vec![Row::budget("scale-growth", "times the time", vec![case])])
 }
 
 pub fn mesh(options: &Options) -> Result<Vec<Row>> {
@@ -55,7 +58,7 @@ pub fn mesh(options: &Options) -> Result<Vec<Row>> {
     let scan = Scanner::new(1).scan(&Floor::new(None, walls), [(Vec2::ONE, 0.2)], Pose::default(), 0);
     let meshes = || (0..MESHES).for_each(|_| _ = black_box(Mesh::new(black_box(&scan), &MeshStyle::default())));
     let seconds = best_of(options, || Ok(timed(meshes).1))?;
-    Ok(vec![budget(
+    Ok(vec![Row::budget(
         "scale-mesh",
         "µs",
         vec![Case::new("682 beams", 1e6 * seconds / f64::from(MESHES), 20.0, String::new())],
@@ -86,11 +89,7 @@ pub fn map(options: &Options) -> Result<Vec<Row>> {
     };
     let cases =
         vec![case("warehouse at 5 cm", "maps/nav2_warehouse/warehouse.yaml")?, case("ragged office at 5 cm", OFFICE)?];
-    Ok(vec![budget("scale-map", "s", cases)])
-}
-
-fn budget(name: &str, unit: &str, cases: Vec<Case>) -> Row {
-    Row::worst_of(name, "budget", unit, 1.0, cases)
+    Ok(vec![Row::budget("scale-map", "s", cases)])
 }
 
 fn best_of(options: &Options, mut seconds: impl FnMut() -> Result<f64>) -> Result<f64> {

@@ -8,7 +8,6 @@
 #include <ompl/base/spaces/RealVectorStateSpace.h>
 #include <ompl/config.h>
 #include <ompl/geometric/PathSimplifier.h>
-#include <ompl/geometric/planners/prm/PRM.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,9 +15,7 @@
 #include <vector>
 
 #include "common.h"
-
-namespace ob = ompl::base;
-namespace og = ompl::geometric;
+#include "roadmap.h"
 
 struct Point {
   double x, y;
@@ -68,32 +65,12 @@ struct Grid {
   }
 };
 
-struct ExactMotions : ob::MotionValidator {
+struct ExactMotions : YesOrNoMotions {
   const Grid &grid;
-  ExactMotions(const ob::SpaceInformationPtr &space, const Grid &grid) : MotionValidator(space), grid(grid) {}
+  ExactMotions(const ob::SpaceInformationPtr &space, const Grid &grid) : YesOrNoMotions(space), grid(grid) {}
 
   bool checkMotion(const ob::State *from, const ob::State *to) const override {
     return grid.is_passable(point_of(from), point_of(to));
-  }
-
-  bool checkMotion(const ob::State *from, const ob::State *to, std::pair<ob::State *, double> &last) const override {
-    if (last.first) si_->copyState(last.first, from);
-    last.second = 0;
-    return checkMotion(from, to);
-  }
-};
-
-// PRM::solve starts a thread and polls it each millisecond. This does the same search without that wait.
-struct Roadmap : og::PRM {
-  using PRM::constructSolution;
-  using PRM::PRM;
-  using PRM::sameComponent;
-
-  Vertex milestone(Point point) {
-    auto *state = si_->allocState()->as<ob::RealVectorStateSpace::StateType>();
-    state->values[0] = point.x;
-    state->values[1] = point.y;
-    return addMilestone(state);
   }
 };
 
@@ -131,7 +108,9 @@ int main(int, char **arguments) {
   double linking = 0, reference = 0, searches = 0, times[3] = {}, lengths[3] = {};
   for (size_t index = 0; index < queries.size(); ++index) {
     const double asked = now();
-    const auto from = roadmap.milestone(queries[index].start), to = roadmap.milestone(queries[index].goal);
+    const Query &query = queries[index];
+    const auto from = roadmap.milestone({query.start.x, query.start.y});
+    const auto to = roadmap.milestone({query.goal.x, query.goal.y});
     if (!roadmap.sameComponent(from, to)) return 0;
     const double linked = now();
     linking += linked - asked;
@@ -149,7 +128,7 @@ int main(int, char **arguments) {
       times[stage] += now() - linked;
       lengths[stage] += path.length();
     }
-    reference += queries[index].reference;
+    reference += query.reference;
     ++searches;
   }
   std::cout << built - start;
