@@ -3,11 +3,11 @@
 //! Robots that converge wedge each other in: no one velocity is to blame, so no half-plane frees them. If all bear
 //! right in good time, the same crowd becomes a roundabout.
 
-use swarm_avoid::Neighbour;
 use swarm_protocol::AgentState;
 use swarm_world::{Pose, Segment, Vec2};
 
 use crate::Body;
+use crate::neighbours::Neighbours;
 use crate::peers::Peers;
 
 /// Angles to the right, rad: for each encounter foreseen, for all of those, for being held up, and in all.
@@ -61,11 +61,10 @@ fn encounter(body: &Body, wish: Vec2, reach: f64, peer: &AgentState) -> f64 {
 }
 
 /// The velocity nearest to `wish` that leads past the neighbours that stand, rather than into the nook between two.
-pub(crate) fn clear_of_standing(pose: Pose, radius: f64, wish: Vec2, to_stop: f64, neighbours: &[Neighbour]) -> Vec2 {
+pub(crate) fn clear_of_standing(pose: Pose, radius: f64, wish: Vec2, to_stop: f64, neighbours: &Neighbours) -> Vec2 {
     let is_clear = |velocity: &Vec2| {
         let path = Segment::new(pose.position, pose.position + velocity.normalize_or_zero() * to_stop.min(1.5));
-        let mut standing = neighbours.iter().filter(|neighbour| neighbour.share == 1.0);
-        standing.all(|neighbour| path.distance_squared(neighbour.position) > (radius + neighbour.radius).powi(2))
+        neighbours.standing().all(|(centre, others)| path.distance_squared(centre) > (radius + others).powi(2))
     };
     // Trying the side that the robot faces first keeps it from dithering.
     let side = if wish.perp_dot(pose.heading()) > 0.05 * wish.length() { 1.0 } else { -1.0 };

@@ -66,7 +66,12 @@ impl Errands {
         if let Some(errand) = self.current(body.pose_error)
             && self.goals.len() > 1
             && errand.goal.position.distance(body.pose.position) <= errand.tolerance
-            && self.yaw_to_face(body, 0.5).is_none()
+            && self
+                .yaw_to_face(
+                    body,
+                    if body.model.footprint.is_some() { Goal::YAW_PRECISION } else { 0.5 * Goal::YAW_TOLERANCE },
+                )
+                .is_none()
         {
             self.goals.pop_front();
             self.id = self.id.wrapping_add(1);
@@ -75,13 +80,14 @@ impl Errands {
 
     /// At the goal's place: the heading still to take, or else the robot has arrived.
     pub fn settle(&mut self, body: &Body) -> Option<f64> {
-        let yaw = self.yaw_to_face(body, if self.arrived { 0.7 } else { 0.3 });
+        let is_content = self.arrived || body.model.footprint.is_some();
+        let yaw = self.yaw_to_face(body, if is_content { Goal::YAW_PRECISION } else { 0.3 * Goal::YAW_TOLERANCE });
         self.arrived |= yaw.is_none() && self.goals.len() == 1;
         yaw
     }
 
-    fn yaw_to_face(&self, body: &Body, share_of_tolerance: f64) -> Option<f64> {
+    fn yaw_to_face(&self, body: &Body, precision: f64) -> Option<f64> {
         let yaw = self.goals.front()?.yaw?;
-        (wrap_angle(yaw - body.pose.yaw).abs() > share_of_tolerance * Goal::YAW_TOLERANCE).then_some(yaw)
+        (wrap_angle(yaw - body.pose.yaw).abs() > precision).then_some(yaw)
     }
 }

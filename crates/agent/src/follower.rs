@@ -5,7 +5,8 @@ use std::sync::Arc;
 use swarm_protocol::{AgentState, Guidance, Orders, Progress, Waypoint};
 use swarm_world::{Floor, Segment, Vec2};
 
-use crate::Body;
+use crate::steering::Aim;
+use crate::{Body, rails};
 
 /// How near a robot comes to a waypoint at which it must stand, m.
 const STOP_PRECISION: f64 = 0.03;
@@ -23,6 +24,24 @@ pub(crate) struct Lead {
 }
 
 impl Lead {
+    fn along(route: &[Waypoint], body: &Body, floor: &Floor) -> Option<Lead> {
+        let position = body.pose.position;
+        let open = route.get(1)?.open;
+        let stop = (1..route.len()).find(|&index| must_stop_at(route, index))?;
+        let route = &route[..=stop];
+        let along = route[1..].windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum::<f64>();
+
+        let open_length =
+            route.windows(2).take_while(|pair| pair[1].open).map(|pair| pair[0].position.distance(pair[1].position));
+        let lookahead = open_length.sum::<f64>().max((0.8 * body.model.max_speed).clamp(0.2, 0.6));
+        let in_sight = |target: &Vec2| {
+            floor.is_passable(Segment::new(position, *target), body.model.radius + body.pose_error + 0.012)
+        };
+        let targets = [1.0, 0.5, 0.25].map(|share| point_ahead(route, position, share * lookahead));
+        let target = targets.into_iter().find(in_sight).unwrap_or(targets[1]);
+        Some(Lead { target, to_stop: position.distance(route[1].position) + along, open })
+    }
+
     /// Veers from a robot alongside, the more the longer this one has wanted space: spaces have flat sides, so there
     /// may be none to be had along the very tangent.
     pub fn shying_from(self, peer: Option<&AgentState>, body: &Body, starvation: f64) -> Lead {
@@ -68,28 +87,21 @@ impl Follower {
     }
 
     /// Ticks off the waypoints that are behind the robot. `None` once it has reached the last.
-    pub fn lead(&mut self, errand: Option<u64>, body: &Body, precision: f64, floor: &Floor) -> Option<Lead> {
-        let position = body.pose.position;
+    pub fn aim(&mut self, errand: Option<u64>, body: &Body, precision: f64, floor: &Floor) -> Option<Aim> {
         let stray = 0.3 + body.model.radius + 0.5 * body.model.max_speed;
-        while has_passed_next(self.ahead(errand), position, precision.min(STOP_PRECISION), stray) {
+        while has_passed_next(off_rails(self.ahead(errand)), body.pose.position, precision.min(STOP_PRECISION), stray)
+            || rails::has_passed_next(self.ahead(errand), body.pose)
+        {
             self.progress.waypoint += 1;
         }
         let route = self.ahead(errand);
-        let open = route.get(1)?.open;
-        let stop = (1..route.len()).find(|&index| must_stop_at(route, index))?;
-        let route = &route[..=stop];
-        let along = route[1..].windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum::<f64>();
-
-        let open_length =
-            route.windows(2).take_while(|pair| pair[1].open).map(|pair| pair[0].position.distance(pair[1].position));
-        let lookahead = open_length.sum::<f64>().max((0.8 * body.model.max_speed).clamp(0.2, 0.6));
-        let in_sight = |target: &Vec2| {
-            floor.is_passable(Segment::new(position, *target), body.model.radius + body.pose_error + 0.012)
-        };
-        let targets = [1.0, 0.5, 0.25].map(|share| point_ahead(route, position, share * lookahead));
-        let target = targets.into_iter().find(in_sight).unwrap_or(targets[1]);
-        Some(Lead { target, to_stop: position.distance(route[1].position) + along, open })
+        rails::aim(route, body.pose).or_else(|| Lead::along(off_rails(route), body, floor).map(Aim::Follow))
     }
+}
+
+/// The route as far as it leaves the heading open.
+fn off_rails(route: &[Waypoint]) -> &[Waypoint] {
+    &route[..route.iter().skip(1).position(|waypoint| waypoint.yaw.is_some()).map_or(route.len(), |index| index + 1)]
 }
 
 fn direction_into(route: &[Waypoint], index: usize) -> Vec2 {

@@ -4,10 +4,10 @@
 use swarm_protocol::{PERIOD, Space, TRACKING, Waypoint};
 use swarm_world::{Bounds, Floor, Pose, RobotModel, Segment, Twist, Vec2};
 
-use crate::Body;
 use crate::follower::point_ahead;
 use crate::sight::{Sight, Thing};
 use crate::steering::Course;
+use crate::{Body, rails};
 
 /// The room kept from scanned things that are not on the map, m.
 pub(crate) const UNMAPPED_MARGIN: f64 = 0.03;
@@ -17,6 +17,12 @@ const HELD_PERIODS: usize = 3;
 pub const MOVER_SPEED: f64 = 1.0;
 /// The farthest that a robot asks ahead of itself, in seconds at top speed.
 const LONGEST_CLAIM: f64 = 5.0;
+/// It asks for this much more than it needs on each side, m.
+const SLACK: f64 = 0.015;
+/// The commands that are tried, as shares of the way from braking to the wanted speed and turn rate. A disc may always
+/// turn, so it needs only the first four.
+const SHARES: [(f64, f64); 9] =
+    [(1.0, 1.0), (0.6, 1.0), (0.3, 1.0), (0.0, 1.0), (1.0, 0.3), (1.0, 0.0), (0.3, 0.0), (0.0, 0.4), (0.0, 0.15)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Refusal {
@@ -57,10 +63,10 @@ impl Guard {
 
     /// Whether the pose fits the held space. If it has jumped out, the body is in one or the other: both are held.
     pub fn locate(&mut self, now: f64, body: &Body, trusted: bool, round_trip: f64) -> bool {
-        let here = standing_room(body, body.pose.position);
+        let here = standing_room(body, body.pose);
         self.patience = 1.0 + 1.5 * round_trip;
         let held = self.held.get_or_insert(here);
-        if trusted && !held.contains(body.pose.position, body.pose_error + 0.03 - body.model.radius) {
+        if trusted && !held.covers(&here, 2.0 * body.pose_error + TRACKING + 0.03) {
             *held = held.hull(&here);
             self.settles_at = Some(now + 1.0 + 2.0 * round_trip);
         }
@@ -85,8 +91,14 @@ impl Guard {
         let (wanted, braking) = (model.approach(last, target, PERIOD), model.approach(last, Twist::ZERO, PERIOD));
         let mut first_refusal = None;
         let mut passed = braking;
-        for share in [1.0, 0.6, 0.3, 0.0] {
-            let command = Twist { linear: braking.linear + share * (wanted.linear - braking.linear), ..wanted };
+        let (has_corners, mut tried) = (model.footprint.is_some(), None);
+        for &(drive, turn) in &SHARES[..if has_corners { SHARES.len() } else { 4 }] {
+            let linear = braking.linear + drive * (wanted.linear - braking.linear);
+            let command = Twist { linear, angular: wanted.angular + (1.0 - turn) * (braking.angular - wanted.angular) };
+            // Braking passes every check, but a later command may do more.
+            if tried.replace(command) == Some(command) || (has_corners && command == braking) {
+                continue;
+            }
             self.trace(body, command);
             match self.check(body, floor, sight, sight.age(now)) {
                 Ok(()) => {
@@ -98,7 +110,7 @@ impl Guard {
         }
         if target == Twist::ZERO {
             self.starved_for = 0.0;
-        } else if passed.linear >= 0.02 {
+        } else if passed.linear >= 0.02 || (has_corners && passed.angular.abs() >= 0.1) {
             self.starved_for = (self.starved_for - 3.0 * PERIOD).max(0.0);
         } else if first_refusal == Some(Refusal::Space) {
             self.starved_for = (self.starved_for + PERIOD).min(self.patience + 3.0);
@@ -106,43 +118,49 @@ impl Guard {
         (passed, first_refusal)
     }
 
-    /// The space held and the space wanted. With `may_release`, whatever is held but not wanted is given up.
-    pub fn claim(
-        &mut self,
+    /// The space that the robot will need by the time that a grant can come, if it goes as it means to.
+    pub fn room_for(
+        &self,
         body: &Body,
-        command: Twist,
+        target: Twist,
         course: Option<Course>,
         route: &[Waypoint],
         round_trip: f64,
-        may_release: bool,
-    ) -> (Space, Space) {
-        self.trace(body, command);
-        let here = body.pose.position;
-        let around = |space: Space, pose: &Pose| space.hull(&standing_room(body, pose.position));
-        let mut wanted = self.path.iter().fold(standing_room(body, here), around);
-        if let Some(Course { velocity, to_stop, open }) = course {
-            let model = body.model;
-            let speed = (1.2 * velocity.length() + 0.02).min(model.max_speed);
-            let time =
-                (round_trip + (HELD_PERIODS + 1) as f64 * PERIOD + speed / model.max_accel / 2.0).min(LONGEST_CLAIM);
-            // A robot that is kept waiting asks for little, so that it does not fence in the one that it waits for.
-            let length = (speed * time).min(to_stop + 0.03).min(if self.is_starved() { 0.1 } else { f64::INFINITY });
-            let with_slack =
-                |point: Vec2| Space::disc(point, room_radius(body) + 0.015 + 0.08 * point.distance(here).min(0.5));
-            let direction = velocity.normalize_or(body.pose.heading());
-            wanted = wanted.hull(&with_slack(here));
-            // It asks only for where it heads now: a bend further on could make the planner draw the line across that.
-            if open || route.len() < 2 || self.is_starved() {
-                wanted = wanted.hull(&with_slack(here + direction * length));
-            } else {
-                let points = [
-                    here + direction * length.min(0.3),
-                    point_ahead(route, here, length / 2.0),
-                    point_ahead(route, here, length),
-                ];
-                wanted = points.into_iter().fold(wanted, |space, point| space.hull(&with_slack(point)));
-            }
+    ) -> Option<Space> {
+        let (model, here) = (body.model, body.pose.position);
+        let with_slack =
+            |point: Vec2| Space::disc(point, room_radius(body) + SLACK + 0.08 * point.distance(here).min(0.5));
+        let Some(Course { velocity, to_stop, open }) = course else {
+            return (model.footprint.is_some() && target != Twist::ZERO).then(|| with_slack(here));
+        };
+        let speed = (1.2 * velocity.length() + 0.02).min(model.max_speed);
+        let time = (round_trip + (HELD_PERIODS + 1) as f64 * PERIOD + speed / model.max_accel / 2.0).min(LONGEST_CLAIM);
+        // A robot that is kept waiting asks for little, so that it does not fence in the one that it waits for.
+        let most = if self.is_starved() { 0.1 } else { f64::INFINITY };
+        let direction = velocity.normalize_or(body.pose.heading());
+        if let Some(footprint) = model.footprint.as_ref().filter(|_| !open) {
+            let (time, margin) = (time.min(most / model.max_speed), body.pose_error + TRACKING + SLACK);
+            return Some(rails::room_ahead(route, body, footprint, direction, time, margin));
         }
+        let length = (speed * time).min(to_stop + 0.03).min(most);
+        // It asks only for where it heads now: a bend further on could make the planner draw the line across that.
+        if open || route.len() < 2 || self.is_starved() {
+            return Some(with_slack(here).hull(&with_slack(here + direction * length)));
+        }
+        let points = [
+            here + direction * length.min(0.3),
+            point_ahead(route, here, length / 2.0),
+            point_ahead(route, here, length),
+        ];
+        Some(points.into_iter().fold(with_slack(here), |space, point| space.hull(&with_slack(point))))
+    }
+
+    /// The space held, and the space wanted: `room`, and the braking path of `command`. With `may_release`, whatever is
+    /// held but not wanted is given up.
+    pub fn claim(&mut self, body: &Body, command: Twist, room: Option<Space>, may_release: bool) -> (Space, Space) {
+        self.trace(body, command);
+        let rooms = self.path[1..].iter().map(|pose| standing_room(body, *pose)).chain(room);
+        let wanted = rooms.fold(standing_room(body, body.pose), |wanted, room| wanted.hull(&room));
         let held = self.held.get_or_insert(wanted);
         if may_release {
             *held = held.intersection(&wanted);
@@ -158,6 +176,9 @@ impl Guard {
         let lagging = body.twist.linear - body.model.max_accel * PERIOD;
         let command = Twist { linear: command.linear.max(lagging), ..command };
         let has_corners = body.model.footprint.is_some();
+        let swinging = body.model.approach(body.twist, command, PERIOD).angular;
+        let is_swinging = has_corners && (swinging - command.angular) * body.twist.angular > 0.0;
+        let command = Twist { angular: if is_swinging { swinging } else { command.angular }, ..command };
         // Between samples this close, the body bulges out by less than the margins.
         let longest_hop = if has_corners { TRACKING } else { (0.02 * body.model.radius).sqrt() };
         let turns = command.angular.abs() * command.linear > 0.01 || has_corners;
@@ -214,9 +235,9 @@ impl Guard {
             return Err(Refusal::Wall);
         }
 
-        let standing = standing_room(body, here);
+        let standing = standing_room(body, body.pose);
         let allowed = self.held.map_or(standing, |held| held.hull(&standing));
-        let inside = path.iter().all(|pose| allowed.contains(pose.position, 1e-9 - room_radius(body)));
+        let inside = path.iter().all(|pose| allowed.covers(&standing_room(body, *pose), 1e-9));
         if inside { Ok(()) } else { Err(Refusal::Space) }
     }
 }
@@ -232,6 +253,10 @@ fn room_radius(body: &Body) -> f64 {
     body.model.radius + body.pose_error + TRACKING
 }
 
-fn standing_room(body: &Body, centre: Vec2) -> Space {
-    Space::disc(centre, room_radius(body))
+#[inline]
+fn standing_room(body: &Body, pose: Pose) -> Space {
+    match &body.model.footprint {
+        Some(footprint) => Space::body(footprint, pose, body.pose_error + TRACKING),
+        None => Space::disc(pose.position, room_radius(body)),
+    }
 }

@@ -8,19 +8,22 @@ mod courtesy;
 mod errands;
 mod follower;
 mod guard;
+mod neighbours;
 mod peers;
 mod planner_link;
+mod rails;
 mod sight;
 mod stall;
 mod steering;
 mod view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 pub use swarm_avoid::Method;
 use swarm_protocol::{AgentState, Orders, PERIOD, RobotId, Status};
-use swarm_world::{Floor, Goal, Pose, RobotModel, Scan, Twist, Vec2};
+use swarm_world::{Floor, Footprint, Goal, Pose, RobotModel, Scan, Twist, Vec2};
 
 use errands::Errands;
 use follower::Follower;
@@ -45,6 +48,8 @@ pub struct AgentConfig {
     pub fleet_size: usize,
     /// Its size and limits.
     pub model: RobotModel,
+    /// The shape of each robot of the roster that is no disc.
+    pub footprints: BTreeMap<RobotId, Arc<Footprint>>,
     /// How it passes its neighbours.
     pub avoidance: Method,
     /// How far from a goal its true position may end, m.
@@ -154,7 +159,7 @@ impl Agent {
             follower: Follower::default(),
             peers: Peers::default(),
             sight: Sight::default(),
-            steering: Steering::new(config.avoidance, config.guard),
+            steering: Steering::new(&config),
             guard: Guard::default(),
             stall: StallDetector::default(),
             config,
@@ -224,7 +229,6 @@ impl Agent {
         };
 
         let mut obstacles = Vec::new();
-        let mut course = None;
         if aim.sweeps_new_floor(&model) || self.command != Twist::ZERO {
             self.sight.interpret(&body, &self.floor, &self.peers, self.link.absent());
             obstacles = self.sight.obstacles_on(self.follower.ahead(self.errands.id()), &body);
@@ -237,7 +241,7 @@ impl Agent {
         };
         let around =
             steering::Surroundings { floor: &self.floor, sight: &self.sight, peers: &self.peers, link: &self.link };
-        let target = self.steering.steer(now, &body, aim, &around, &mut course);
+        let (target, course) = self.steering.steer(now, &body, aim, &around);
         if self.config.guard {
             let (command, refusal) = self.guard.pass(now, &body, self.command, target, &self.floor, &self.sight);
             self.command = command;
@@ -250,8 +254,8 @@ impl Agent {
         }
 
         let route = self.follower.ahead(self.errands.id());
-        let (held, wanted) =
-            self.guard.claim(&body, self.command, course, route, self.link.round_trip(), located && settled);
+        let room = self.guard.room_for(&body, target, course, route, self.link.round_trip());
+        let (held, wanted) = self.guard.claim(&body, self.command, room, located && settled);
         self.sequence += 1;
         self.link.note_sent(now, self.sequence);
         let state = AgentState {
@@ -262,7 +266,9 @@ impl Agent {
             pose_error,
             twist: body.twist,
             radius: model.radius,
-            reciprocates: course.is_some() && status != Status::Stalled,
+            reciprocates: course.is_some()
+                && !matches!(aim, Aim::Turn(_) | Aim::Track { .. })
+                && status != Status::Stalled,
             held,
             wanted,
             receipt: self.link.receipt(),
@@ -292,21 +298,26 @@ impl Agent {
         }
         let (errand, resting) = (self.errands.current(body.pose_error), self.errands.resting_status());
         let precision = errand.map_or(f64::INFINITY, |errand| errand.tolerance / 2.0);
-        if let Some(lead) = self.follower.lead(self.errands.id(), body, precision, &self.floor) {
-            return (Aim::Follow(lead), if resting.is_some() { Status::MakingWay } else { Status::Driving });
+        if let Some(aim) = self.follower.aim(self.errands.id(), body, precision, &self.floor) {
+            return (aim, if resting.is_some() { Status::MakingWay } else { Status::Driving });
         }
         if let Some(turn_rate) = self.stall.probe(now) {
             return (Aim::Spin(turn_rate), Status::Stalled);
         }
         let beyond = self.follower.guidance(self.errands.id()).map(|guidance| guidance.beyond);
-        let beyond = beyond.filter(|_| self.link.is_up(now)).unwrap_or(Status::AwaitingPlanner);
+        let is_reason = |beyond: &Status| self.link.is_up(now) && !matches!(beyond, Status::Arrived | Status::Idle);
+        let waiting = beyond.filter(is_reason).unwrap_or(Status::AwaitingPlanner);
         match errand {
             Some(errand) if errand.goal.position.distance(body.pose.position) <= errand.tolerance => {
-                let aim = self.errands.settle(body).map_or(Aim::Stand, Aim::Face);
-                (aim, self.errands.resting_status().unwrap_or(Status::Driving))
+                match self.errands.settle(body) {
+                    // A footprint needs room to turn, and so a route.
+                    Some(_) if body.model.footprint.is_some() => (Aim::Stand, waiting),
+                    yaw => {
+                        (yaw.map_or(Aim::Stand, Aim::Face), self.errands.resting_status().unwrap_or(Status::Driving))
+                    }
+                }
             }
-            Some(_) if matches!(beyond, Status::Arrived | Status::Idle) => (Aim::Stand, Status::AwaitingPlanner),
-            Some(_) => (Aim::Stand, beyond),
+            Some(_) => (Aim::Stand, waiting),
             None => (Aim::Stand, resting.unwrap_or(Status::Idle)),
         }
     }

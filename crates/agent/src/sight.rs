@@ -110,8 +110,12 @@ impl Sight {
             of_kind(Thing::Unmapped).filter(|point| of_kind(Thing::Mover).all(|mover| mover.distance(*point) > 0.7));
         let width = body.model.radius + 0.05;
         let is_on_route = |point: Vec2| {
-            (route.windows(2))
-                .any(|pair| Segment::new(pair[0].position, pair[1].position).distance_squared(point) < width * width)
+            route.windows(2).any(|pair| {
+                let touches =
+                    |yaw| body.model.gap(Pose { position: pair[1].position, yaw }, &Segment::new(point, point)) < 0.1;
+                Segment::new(pair[0].position, pair[1].position).distance_squared(point) < width * width
+                    && pair[1].yaw.is_none_or(touches)
+            })
         };
         self.obstructed_steps = if standing.clone().any(is_on_route) { self.obstructed_steps + 1 } else { 0 };
         if self.obstructed_steps < 4 {

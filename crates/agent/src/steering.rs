@@ -1,21 +1,23 @@
 //! Turns an aim into a twist that a differential-drive base can follow, passing neighbours on the way.
 
-use swarm_avoid::{Avoider, Method, Neighbour, Situation};
-use swarm_protocol::{PERIOD, Space, TRACKING};
+use swarm_avoid::{Avoider, Situation};
+use swarm_protocol::{PERIOD, TRACKING};
 use swarm_world::{Bounds, Floor, RobotModel, Segment, Twist, Vec2, wrap_angle};
 
-use crate::Body;
 use crate::courtesy::{Courtesy, clear_of_standing};
 use crate::follower::Lead;
 use crate::guard::UNMAPPED_MARGIN;
-use crate::peers::{NEIGHBOUR_RANGE, Peers};
+use crate::neighbours::{Figure, Neighbours, TURN_FORESIGHT, TURNING_ROOM, reach_of};
+use crate::peers::Peers;
 use crate::planner_link::PlannerLink;
 use crate::sight::{Sight, Thing};
+use crate::{AgentConfig, Body};
 
-const MOST_NEIGHBOURS: usize = 10;
 /// How far ahead neighbours are avoided, s: on open floor, and where the planner keeps robots apart.
 const OPEN_HORIZON: f64 = 2.5;
 const ORDERED_HORIZON: f64 = 0.8;
+/// A footprint closes on a heading at this share of the usual rate, so that its braking path does not overshoot.
+const GENTLY: f64 = 0.6;
 
 /// What the robot is trying to do in this step.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +26,13 @@ pub(crate) enum Aim {
     Face(f64),
     Spin(f64),
     Follow(Lead),
+    /// A footprint turns on the spot by this angle, as its route says.
+    Turn(f64),
+    /// A footprint drives along its route, facing `yaw`.
+    Track {
+        yaw: f64,
+        to_stop: f64,
+    },
     Pilot(Twist),
 }
 
@@ -32,7 +41,7 @@ impl Aim {
         match self {
             Self::Stand => false,
             Self::Face(_) | Self::Spin(_) => model.footprint.is_some(),
-            Self::Follow(_) | Self::Pilot(_) => true,
+            Self::Follow(_) | Self::Turn(_) | Self::Track { .. } | Self::Pilot(_) => true,
         }
     }
 }
@@ -57,78 +66,93 @@ pub(crate) struct Steering {
     avoider: Avoider,
     /// `None` for a study of the bare method.
     courtesy: Option<Courtesy>,
-    neighbours: Vec<Neighbour>,
+    neighbours: Neighbours,
     walls: Vec<Segment>,
 }
 
 impl Steering {
-    pub fn new(method: Method, is_courteous: bool) -> Self {
+    pub fn new(config: &AgentConfig) -> Self {
         Self {
-            avoider: Avoider::new(method),
-            courtesy: is_courteous.then(Courtesy::default),
-            neighbours: Vec::new(),
+            avoider: Avoider::new(config.avoidance),
+            courtesy: config.guard.then(Courtesy::default),
+            neighbours: Neighbours::new(config.footprints.clone()),
             walls: Vec::new(),
         }
     }
 
-    /// The twist to ask of the guard. `course` is set if the robot means to leave its spot.
-    pub fn steer(
-        &mut self,
-        now: f64,
-        body: &Body,
-        aim: Aim,
-        around: &Surroundings,
-        course: &mut Option<Course>,
-    ) -> Twist {
+    /// The twist to ask of the guard, and a course if the robot means to leave its spot.
+    pub fn steer(&mut self, now: f64, body: &Body, aim: Aim, around: &Surroundings) -> (Twist, Option<Course>) {
         let model = body.model;
+        let on_the_spot = |angular: f64| Twist { linear: 0.0, angular };
+        let pace =
+            |to_stop: f64| model.max_speed.min((1.5 * model.max_accel * to_stop).sqrt()).min(0.02 + 2.5 * to_stop);
         let (wish, to_stop, open) = match aim {
-            Aim::Stand => return Twist::ZERO,
-            Aim::Face(yaw) => return Twist { linear: 0.0, angular: turn_rate(model, wrap_angle(yaw - body.pose.yaw)) },
-            Aim::Spin(angular) => return Twist { linear: 0.0, angular },
+            Aim::Stand => return (Twist::ZERO, None),
+            Aim::Face(yaw) => return (on_the_spot(turn_rate(model, wrap_angle(yaw - body.pose.yaw))), None),
+            Aim::Spin(angular) => return (on_the_spot(angular), None),
+            Aim::Turn(angle) => {
+                let course = Course { velocity: Vec2::ZERO, to_stop: 0.0, open: false };
+                return (on_the_spot(turn_rate(model, GENTLY * angle)), Some(course));
+            }
             // The scanner is blind to the rear, so a pilot may turn but not reverse.
-            Aim::Pilot(twist) if twist.linear <= 0.0 => return Twist { linear: 0.0, ..twist },
+            Aim::Pilot(twist) if twist.linear <= 0.0 => return (on_the_spot(twist.angular), None),
             Aim::Pilot(twist) => {
                 let twist = model.clamp(twist);
                 (Vec2::from_angle(body.pose.yaw + twist.angular / TURN_GAIN) * twist.linear, f64::INFINITY, true)
             }
             Aim::Follow(Lead { target, to_stop, open }) => {
-                let speed = model.max_speed.min((1.5 * model.max_accel * to_stop).sqrt()).min(0.02 + 2.5 * to_stop);
-                ((target - body.pose.position).normalize_or_zero() * speed, to_stop, open)
+                ((target - body.pose.position).normalize_or_zero() * pace(to_stop), to_stop, open)
             }
+            Aim::Track { yaw, to_stop } => (Vec2::from_angle(yaw) * pace(to_stop), to_stop, false),
         };
-        let velocity = self.avoid(now, body, wish, to_stop, open, around);
-        *course = Some(Course { velocity, to_stop, open });
+        let velocity = self.avoid(now, body, aim, Course { velocity: wish, to_stop, open }, around);
+        let top_speed = self.avoider.top_speed_along(body.pose.heading());
+        // On its track a robot can only slow down for others.
+        let velocity = if matches!(aim, Aim::Track { .. }) { wish } else { velocity };
+        let course = Some(Course { velocity, to_stop, open });
 
         let towards = if velocity.length() > 0.01 { velocity } else { wish };
         let error = wrap_angle(towards.to_angle() - body.pose.yaw);
-        let top_speed = self.avoider.top_speed_along(body.pose.heading());
-        if let Aim::Pilot(twist) = aim
-            && velocity.distance(wish) < 1e-3
-        {
-            return Twist { linear: twist.linear.min(top_speed), ..twist };
-        }
-        let widest_error = if open { 1.2 } else { 0.75 };
+        let (widest_error, eagerness) = match aim {
+            Aim::Pilot(twist) if velocity.distance(wish) < 1e-3 => {
+                return (Twist { linear: twist.linear.min(top_speed), ..twist }, course);
+            }
+            Aim::Track { .. } => (0.2, GENTLY),
+            _ => (if open { 1.2 } else { 0.75 }, 1.0),
+        };
         let aligned = ((widest_error - error.abs()) / (0.7 * widest_error)).clamp(0.0, 1.0);
-        Twist { linear: (velocity.length() * aligned).min(top_speed), angular: turn_rate(model, error) }
+        let linear = (velocity.length() * aligned).min(top_speed);
+        (Twist { linear, angular: turn_rate(model, eagerness * error) }, course)
     }
 
-    fn avoid(&mut self, now: f64, body: &Body, wish: Vec2, to_stop: f64, open: bool, around: &Surroundings) -> Vec2 {
-        let model = body.model;
+    fn avoid(&mut self, now: f64, body: &Body, aim: Aim, wished: Course, around: &Surroundings) -> Vec2 {
+        let (model, Course { velocity: wish, to_stop, open }) = (body.model, wished);
+        let (is_on_track, yaw) = (matches!(aim, Aim::Track { .. }), body.pose.yaw);
+        let outline = model.footprint.as_ref().map_or_else(Vec::new, |footprint| match aim {
+            Aim::Follow(_) => footprint.turned_outline(yaw - TURNING_ROOM, yaw + TURNING_ROOM),
+            _ => footprint.turned_outline(yaw, yaw + body.twist.angular * TURN_FORESIGHT),
+        });
+        let round = if outline.is_empty() { model.radius } else { 0.0 };
         // A little more than the guard needs, so that it seldom has to step in.
         let elbow_room = if open { 0.05 + 0.1 * model.max_speed * around.link.round_trip().min(1.5) } else { 0.025 };
-        let elbow_room = elbow_room.min(0.01 + 0.2 * to_stop);
-        let radius = model.radius + body.pose_error + 2.0 * TRACKING + elbow_room;
-        let wall_radius = model.radius + body.pose_error + 0.015;
+        let elbow_room = if is_on_track { 0.0 } else { elbow_room.min(0.01 + 0.2 * to_stop) };
+        let radius = round + body.pose_error + 2.0 * TRACKING + elbow_room;
+        let wall_radius = round + body.pose_error + 0.015;
         let wall_horizon = 0.4 + model.max_speed / model.max_accel / 2.0;
-        self.gather_neighbours(now, body, radius, around);
-        self.gather_walls(body, wall_radius, wall_radius + model.max_speed * wall_horizon, around);
+        self.neighbours.gather(now, &Figure { position: body.pose.position, outline: &outline, radius }, open, around);
+        // A track keeps clear of walls by itself, and an outline would not fit through where a concave body does.
+        self.walls.clear();
+        if !is_on_track {
+            let berth = model.radius + body.pose_error + 0.015;
+            self.gather_walls(body, berth, berth + model.max_speed * wall_horizon, around);
+        }
 
         let horizon = if open { OPEN_HORIZON } else { ORDERED_HORIZON };
         let turned_wish = if let Some(courtesy) = self.courtesy.as_mut().filter(|_| open) {
             // A pilot has no stopping place. Its wish turns with the robot, so a bearing would add up to a circle.
             let to_the_right =
                 if to_stop.is_finite() { courtesy.bear_right(body, wish, to_stop, around.peers) } else { wish };
-            clear_of_standing(body.pose, radius, to_the_right, to_stop, &self.neighbours)
+            clear_of_standing(body.pose, radius + reach_of(&outline), to_the_right, to_stop, &self.neighbours)
         } else {
             wish
         };
@@ -142,53 +166,18 @@ impl Steering {
             period: 5.0 * PERIOD,
             // What lies beyond the stopping place is no hindrance.
             horizon: horizon.min(0.3 + to_stop / model.max_speed),
-            neighbours: &self.neighbours,
-            outline: &[],
-            outlines: &[],
+            neighbours: &self.neighbours.bodies,
+            outline: &outline,
+            outlines: &self.neighbours.outlines,
             wall_radius,
             wall_horizon,
             walls: &self.walls,
         });
         let shortfall = 1.0 - velocity.dot(turned_wish) / wish.length_squared().max(1e-9);
         if let Some(courtesy) = &mut self.courtesy {
-            courtesy.note_shortfall(if self.neighbours.is_empty() { 0.0 } else { shortfall });
+            courtesy.note_shortfall(if self.neighbours.bodies.is_empty() { 0.0 } else { shortfall });
         }
         velocity
-    }
-
-    fn gather_neighbours(&mut self, now: f64, body: &Body, own_radius: f64, around: &Surroundings) {
-        let here = body.pose.position;
-        let absent = around.link.absent();
-        let heard = around.peers.iter().filter(|(peer, _)| absent.iter().all(|absence| absence.robot != peer.robot));
-        self.neighbours.clear();
-        self.neighbours.extend(heard.map(|(peer, arrived)| {
-            // The sender's clock is not trusted, so the time in flight is taken from this robot's own round trip.
-            let age = now - arrived + (around.link.round_trip() - PERIOD).max(0.0) / 2.0;
-            let velocity = if now - arrived < 1.0 { peer.velocity() } else { Vec2::ZERO };
-            let position = peer.pose.position + peer.velocity() * age.min(0.8);
-            Neighbour {
-                position,
-                velocity,
-                // Margins that already overlap are no emergency: the guard keeps the bodies apart.
-                radius: (peer.radius + peer.pose_error).min(position.distance(here) - own_radius - 1e-3),
-                share: if peer.reciprocates && now - arrived < 1.0 { 0.5 } else { 1.0 },
-            }
-        }));
-        self.neighbours.extend(absent.iter().filter_map(|absence| absence.space).filter_map(|space| {
-            let (position, radius) = circle_around(&space);
-            let gap = position.distance(here) - own_radius - 1e-3;
-            (gap - radius < NEIGHBOUR_RANGE).then_some(Neighbour {
-                position,
-                velocity: Vec2::ZERO,
-                radius: radius.min(gap),
-                share: 1.0,
-            })
-        }));
-        if self.neighbours.len() > MOST_NEIGHBOURS {
-            let distance = |neighbour: &Neighbour| neighbour.position.distance_squared(here);
-            self.neighbours.select_nth_unstable_by(MOST_NEIGHBOURS, |a, b| distance(a).total_cmp(&distance(b)));
-            self.neighbours.truncate(MOST_NEIGHBOURS);
-        }
     }
 
     fn gather_walls(&mut self, body: &Body, wall_radius: f64, reach: f64, around: &Surroundings) {
@@ -201,7 +190,6 @@ impl Steering {
             .filter(|echo| matches!(echo.thing, Thing::Unmapped | Thing::Mover))
             .map(|echo| echo.position + (here - echo.position).normalize_or_zero() * shift)
             .map(|point| Segment::new(point, point));
-        self.walls.clear();
         self.walls.extend(mapped.chain(unmapped).filter(is_near));
     }
 }
@@ -213,11 +201,4 @@ const TURN_GAIN: f64 = 4.0;
 fn turn_rate(model: &RobotModel, angle: f64) -> f64 {
     let braking = (1.4 * model.max_turn_accel * angle.abs()).sqrt();
     (TURN_GAIN * angle.abs()).min(braking).min(model.max_turn_rate).copysign(angle)
-}
-
-fn circle_around(space: &Space) -> (Vec2, f64) {
-    let bounds = space.bounds();
-    let centre = bounds.min.midpoint(bounds.max);
-    let reaches = (0..Space::SIDES).map(|side| space.reach[side] - centre.dot(Space::normal(side)));
-    (centre, reaches.fold(0.0, f64::max))
 }

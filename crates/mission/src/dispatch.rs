@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swarm_planner::Roadmaps;
+use swarm_planner::{Roadmaps, route_radius};
 use swarm_protocol::RobotId;
 use swarm_roadmap::path_length;
 use swarm_world::Vec2;
@@ -30,10 +30,12 @@ impl Dispatcher {
     pub fn cost(&mut self, robot: RobotId, from: Vec2, job: &Job) -> Result<f64, String> {
         let radius = self.setting.route_radius(robot);
         let Some(mut itinerary) = Itinerary::new(job, &self.setting.floor, radius) else { return Ok(0.0) };
+        // A bid knows no headings, so a footprint bids with the largest disc inside it.
+        let core = route_radius(self.setting.roster[robot].model.core_radius(), self.setting.pose_error);
         let mut distance = 0.0;
         for _ in 0..MOST_ENTRANCES {
             let Some(goal) = itinerary.next()? else { break };
-            match self.roadmaps.route(radius, from, goal.position) {
+            match self.roadmaps.route(core, from, goal.position) {
                 Ok(route) => return Ok(path_length(&route) / self.setting.roster[robot].model.max_speed),
                 Err(failure) => itinerary.miss(failure)?,
             }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use swarm_protocol::{Absence, AgentState, PERIOD, RobotId, Space};
+use swarm_protocol::{Absence, AgentState, Member, PERIOD, RobotId, Roster, Space};
 use swarm_world::Buckets;
 
 use crate::RetireError;
@@ -41,6 +41,8 @@ struct Account {
     seen_at: Option<f64>,
     /// Grants that the robot may still take, with their sequence numbers.
     grants: VecDeque<(u64, Space)>,
+    /// Whether its body is a disc.
+    is_round: bool,
     /// Covers what it holds and what it may take.
     space: Option<Space>,
 }
@@ -79,8 +81,9 @@ pub(crate) struct Arbiter {
 }
 
 impl Arbiter {
-    pub fn new(incarnation: u64, robots: usize) -> Self {
-        let accounts = (0..robots).map(|_| Account::default()).collect();
+    pub fn new(incarnation: u64, roster: &Roster) -> Self {
+        let account = |member: &Member| Account { is_round: member.model.footprint.is_none(), ..Account::default() };
+        let accounts = roster.iter().map(account).collect();
         Self { incarnation, accounts, roll_called: false, absent: Arc::default() }
     }
 
@@ -209,7 +212,8 @@ impl Arbiter {
                     keep_apart(&mut grant, &space, others);
                 }
             }
-            let grant = grant.hull(&report.held).fitted_to(report.radius + report.pose_error).intersection(&grant);
+            let bluntness = report.pose_error + if account.is_round { report.radius } else { 0.0 };
+            let grant = grant.hull(&report.held).fitted_to(bluntness).intersection(&grant);
             if grant.is_valid() {
                 grants[robot] = Some(grant);
                 self.accounts[robot].record(sequence, grant);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use swarm_protocol::{AgentState, Failure, Guidance, Orders, RobotId, Roster, Space, Status};
 use swarm_roadmap::Roadmap;
-use swarm_world::{Floor, Vec2};
+use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
 
 use arbiter::Arbiter;
 pub use roadmaps::{Roadmaps, route_radius};
@@ -57,7 +57,7 @@ impl Planner {
         Self {
             config,
             sequence: 0,
-            arbiter: Arbiter::new(config.incarnation, roster.len()),
+            arbiter: Arbiter::new(config.incarnation, roster),
             roadmaps: Roadmaps::new(floor, config.seed),
             traffic: Traffic::new(roster, config.incarnation, config.traffic),
         }
@@ -122,6 +122,17 @@ impl Planner {
     /// The corners of a route for a disc alone on the floor; see [`route_radius`].
     pub fn route(&mut self, radius: f64, start: Vec2, goal: Vec2) -> Result<Vec<Vec2>, Failure> {
         self.roadmaps.route(radius, start, goal)
+    }
+
+    /// The corners of a route for a robot alone on the floor, by its true shape.
+    pub fn route_of(
+        &mut self,
+        model: &RobotModel,
+        pose_error: f64,
+        start: Pose,
+        goal: Goal,
+    ) -> Result<Vec<Vec2>, Failure> {
+        self.roadmaps.route_of(model, pose_error, start, goal)
     }
 
     /// The roadmap that was used last, for drawing.

@@ -1,14 +1,16 @@
-//! One roadmap for each robot size, built when it is first needed.
+//! One roadmap for each robot size or shape, built when it is first needed.
 
 use std::sync::Arc;
 
-use swarm_roadmap::Roadmap;
-use swarm_world::{Bounds, Failure, Floor, Vec2};
+use swarm_roadmap::{PoseRoadmap, Roadmap};
+use swarm_world::{Bounds, Failure, Floor, Footprint, Goal, Pose, RobotModel, Vec2};
 
 /// Sizes are rounded up to this, so that near twins share a roadmap, m.
 const SIZE_STEP: f64 = 0.005;
 /// The roadmaps used longest ago are dropped beyond this many vertices in all.
 const MOST_VERTICES: usize = 3_000_000;
+/// Likewise for the roadmaps of footprints, in places.
+const MOST_PLACES: usize = 1_000_000;
 /// On a floor with no map, places farther than this from all that is known count as outside it, m.
 const OPEN_FLOOR_REACH: f64 = 500.0;
 
@@ -24,12 +26,14 @@ pub struct Roadmaps {
     seed: u64,
     /// The one used last is last.
     built: Vec<Arc<Roadmap>>,
+    /// Likewise, for footprints.
+    posed: Vec<Arc<PoseRoadmap>>,
 }
 
 impl Roadmaps {
     /// None is built yet.
     pub fn new(floor: Arc<Floor>, seed: u64) -> Self {
-        Self { floor, seed, built: Vec::new() }
+        Self { floor, seed, built: Vec::new(), posed: Vec::new() }
     }
 
     pub(crate) fn floor(&self) -> &Arc<Floor> {
@@ -48,14 +52,9 @@ impl Roadmaps {
         let radius = Self::rounded(radius);
         let known =
             self.built.iter().position(|roadmap| roadmap.radius() == radius).map(|index| self.built.remove(index));
-        let covers = |roadmap: &Arc<Roadmap>| {
-            self.floor.grid().is_some() || places.iter().all(|place| roadmap.area().grown(-1.5).contains(*place))
-        };
-        let roadmap = known.clone().filter(covers).unwrap_or_else(|| {
-            let area = Roadmap::area_for(&self.floor, places.iter().copied());
-            // Growing by half each time keeps rebuilds rare, however the fleet wanders.
-            let grown = |old: Arc<Roadmap>| area.union(old.area()).grown(area.size().min_element() / 4.0);
-            Arc::new(Roadmap::build(self.floor.clone(), radius, known.map_or(area, grown), self.seed))
+        let area = known.as_ref().map(|roadmap| roadmap.area());
+        let roadmap = known.filter(|roadmap| self.covers(roadmap.area(), places)).unwrap_or_else(|| {
+            Arc::new(Roadmap::build(self.floor.clone(), radius, self.area_for(places, area), self.seed))
         });
         self.built.push(roadmap.clone());
         while self.built.len() > 1
@@ -66,6 +65,43 @@ impl Roadmaps {
         roadmap
     }
 
+    /// The roadmap of a body whose position is off by up to `pose_error`.
+    pub(crate) fn posed(
+        &mut self,
+        footprint: &Arc<Footprint>,
+        pose_error: f64,
+        places: &[Vec2],
+    ) -> &mut Arc<PoseRoadmap> {
+        // A corner swings with each slip of the heading, so a footprint keeps a little farther off than a disc.
+        let margin = Self::rounded(route_radius(0.005, pose_error));
+        let is_its = |roadmap: &Arc<PoseRoadmap>| {
+            let local = roadmap.local_planner();
+            local.margin == margin && *local.footprint == **footprint
+        };
+        let known = self.posed.iter().position(is_its).map(|index| self.posed.remove(index));
+        let area = known.as_ref().map(|roadmap| roadmap.core().area());
+        let roadmap = known.filter(|roadmap| self.covers(roadmap.core().area(), places)).unwrap_or_else(|| {
+            let area = self.area_for(places, area);
+            Arc::new(PoseRoadmap::build(self.floor.clone(), footprint.clone(), margin, area, self.seed))
+        });
+        while self.posed.iter().map(|roadmap| roadmap.places()).sum::<usize>() > MOST_PLACES {
+            self.posed.remove(0);
+        }
+        let last = self.posed.len();
+        self.posed.push(roadmap);
+        &mut self.posed[last]
+    }
+
+    fn covers(&self, area: Bounds, places: &[Vec2]) -> bool {
+        self.floor.grid().is_some() || places.iter().all(|place| area.grown(-1.5).contains(*place))
+    }
+
+    /// Growing by half each time keeps rebuilds rare, however the fleet wanders.
+    fn area_for(&self, places: &[Vec2], outgrown: Option<Bounds>) -> Bounds {
+        let area = Roadmap::area_for(&self.floor, places.iter().copied());
+        outgrown.map_or(area, |old| area.union(old).grown(area.size().min_element() / 4.0))
+    }
+
     /// Whether a trip is short enough to plan.
     pub(crate) fn is_in_reach(&self, start: Vec2, goal: Vec2) -> bool {
         let known = self.floor.wall_bounds().unwrap_or(Bounds::around(start, 0.0)).grown(OPEN_FLOOR_REACH);
@@ -74,12 +110,44 @@ impl Roadmaps {
 
     /// The corners of a route for a disc alone on the floor.
     pub fn route(&mut self, radius: f64, start: Vec2, goal: Vec2) -> Result<Vec<Vec2>, Failure> {
+        self.check_reach(start, goal)?;
+        self.covering(radius, &[start, goal]).route(start, goal)
+    }
+
+    /// The corners of a route for a robot alone on the floor, by its true shape.
+    pub fn route_of(
+        &mut self,
+        model: &RobotModel,
+        pose_error: f64,
+        start: Pose,
+        goal: Goal,
+    ) -> Result<Vec<Vec2>, Failure> {
+        self.check_reach(start.position, goal.position)?;
+        self.route_among(&[start.position, goal.position], model, pose_error, start, goal)
+    }
+
+    /// Likewise, on a roadmap that covers `places`.
+    pub(crate) fn route_among(
+        &mut self,
+        places: &[Vec2],
+        model: &RobotModel,
+        pose_error: f64,
+        start: Pose,
+        goal: Goal,
+    ) -> Result<Vec<Vec2>, Failure> {
+        let Some(footprint) = &model.footprint else {
+            return self.covering(route_radius(model.radius, pose_error), places).route(start.position, goal.position);
+        };
+        let poses = Arc::make_mut(self.posed(footprint, pose_error, places)).route(start, goal)?;
+        let mut corners: Vec<Vec2> = poses.iter().map(|pose| pose.position).collect();
+        corners.dedup();
+        Ok(corners)
+    }
+
+    fn check_reach(&self, start: Vec2, goal: Vec2) -> Result<(), Failure> {
         if !self.is_in_reach(start, start) {
-            Err(Failure::StartOutsideMap)
-        } else if !self.is_in_reach(start, goal) {
-            Err(Failure::GoalOutsideMap)
-        } else {
-            self.covering(radius, &[start, goal]).route(start, goal)
+            return Err(Failure::StartOutsideMap);
         }
+        self.is_in_reach(start, goal).then_some(()).ok_or(Failure::GoalOutsideMap)
     }
 }

@@ -10,7 +10,7 @@ mod state;
 mod status;
 
 pub use orders::{Absence, Guidance, Orders, Waypoint};
-pub use roster::{Member, RobotId, Roster};
+pub use roster::{Member, RobotId, Roster, footprints};
 pub use space::Space;
 pub use state::{AgentState, Errand, Progress, Receipt};
 pub use status::Status;

@@ -34,6 +34,7 @@ impl Orders {
             && waypoints.len() <= Guidance::MAX_WAYPOINTS
             && *first < u32::MAX / 2
             && waypoints.iter().all(|waypoint| waypoint.position.abs().cmplt(Vec2::splat(1e6)).all())
+            && waypoints.iter().filter_map(|waypoint| waypoint.yaw).all(|yaw| yaw.abs() < 1e6)
             && beyond.other_robot().is_none_or(|other| other < robots)
     }
 }
@@ -82,4 +83,7 @@ pub struct Waypoint {
     pub position: Vec2,
     /// Whether robots pass each other here by themselves. Elsewhere they keep to the route and take turns.
     pub open: bool,
+    /// The heading that a robot with a footprint must have, where it keeps to the route. From the waypoint before,
+    /// it then either drives straight, or turns on the spot the short way.
+    pub yaw: Option<f64>,
 }

@@ -1,5 +1,8 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use swarm_world::RobotModel;
+use swarm_world::{Footprint, RobotModel};
 
 /// A robot's place in the [`Roster`]. ROS messages carry its name instead.
 pub type RobotId = usize;
@@ -15,3 +18,8 @@ pub struct Member {
 
 /// Every robot that may be on the floor. It is known beforehand, since a robot that nobody hears may still be there.
 pub type Roster = [Member];
+
+/// The shape of each robot that is no disc, from the models in the order of the roster.
+pub fn footprints<'a>(models: impl Iterator<Item = &'a RobotModel>) -> BTreeMap<RobotId, Arc<Footprint>> {
+    models.enumerate().filter_map(|(robot, model)| Some((robot, model.footprint.clone()?))).collect()
+}

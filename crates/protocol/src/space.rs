@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use swarm_world::{Bounds, Vec2};
+use swarm_world::{Bounds, Footprint, Pose, Vec2};
 
 const SIDES: usize = Space::SIDES;
 const COS_1: f64 = 0.923_879_532_511_286_7;
@@ -40,6 +40,33 @@ impl Space {
         Space { reach: std::array::from_fn(|side| centre.dot(Space::normal(side)) + radius) }
     }
 
+    /// The smallest space around a body at `pose`, grown by `margin`.
+    pub fn body(footprint: &Footprint, pose: Pose, margin: f64) -> Space {
+        let back = Vec2::from_angle(-pose.yaw);
+        let reach_along = |normal: Vec2| {
+            let direction = back.rotate(normal);
+            pose.position.dot(normal) + footprint.extreme(direction).dot(direction) + margin
+        };
+        Space { reach: std::array::from_fn(|side| reach_along(Space::normal(side))) }
+    }
+
+    /// A space around all that such a body sweeps as it turns on the spot by `angle`.
+    pub fn turning(footprint: &Footprint, pose: Pose, angle: f64, margin: f64) -> Space {
+        let turns = (angle.abs() / 0.1).ceil().max(1.0);
+        // A corner's arc bulges out between two samples.
+        let margin = margin + footprint.radius() * (1.0 - (angle / turns / 2.0).cos());
+        let turned = |turn: u32| Pose { yaw: pose.yaw + angle * f64::from(turn) / turns, ..pose };
+        (1..=if angle == 0.0 { 0 } else { turns as u32 }).fold(Space::body(footprint, pose, margin), |space, turn| {
+            space.hull(&Space::body(footprint, turned(turn), margin))
+        })
+    }
+
+    /// All that this space sweeps as it slides by `offset`.
+    #[inline]
+    pub fn slid(&self, offset: Vec2) -> Space {
+        Space { reach: std::array::from_fn(|side| self.reach[side] + offset.dot(Space::normal(side)).max(0.0)) }
+    }
+
     /// The smallest space around both.
     #[inline]
     pub fn hull(&self, other: &Space) -> Space {
@@ -67,6 +94,12 @@ impl Space {
     #[inline]
     pub fn contains(&self, point: Vec2, margin: f64) -> bool {
         (0..SIDES).all(|side| point.dot(Space::normal(side)) <= self.reach[side] + margin)
+    }
+
+    /// Whether `other` is inside, or reaches less than `margin` beyond each side.
+    #[inline]
+    pub fn covers(&self, other: &Space, margin: f64) -> bool {
+        (0..SIDES).all(|side| other.reach[side] <= self.reach[side] + margin)
     }
 
     /// The box around it.

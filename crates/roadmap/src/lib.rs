@@ -4,7 +4,7 @@
 //! drawn onto the medial axis (Wilmarth et al. 1999), which finds doors. Edges are checked exactly.
 //!
 //! That graph is built when it is first used. [`Roadmap::route`] seldom needs it: it first searches a triangulation of
-//! the walls, which is far smaller.
+//! the walls, which is far smaller. A body that is no disc has a [`PoseRoadmap`].
 //!
 //! ```
 //! # use std::sync::Arc;
@@ -23,6 +23,7 @@ mod corridors;
 mod graph;
 mod landmarks;
 mod medial_axis;
+mod poses;
 mod queue;
 mod route;
 mod sampling;
@@ -34,6 +35,7 @@ use swarm_world::{Bounds, Floor, Segment, Vec2};
 use corridors::Corridors;
 use graph::Graph;
 pub use medial_axis::settle;
+pub use poses::{Arrival, Leg, LocalPlanner, Motion, PoseRoadmap, Station};
 pub use queue::Queue;
 pub use route::path_length;
 
@@ -179,6 +181,11 @@ impl Roadmap {
         let mut links = reaches.map(within).find(|links| !links.is_empty()).unwrap_or_default();
         links.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         links
+    }
+
+    /// The nearest vertex of [`Roadmap::links`].
+    pub fn nearest(&self, point: Vec2) -> Option<VertexId> {
+        self.links(point).first().map(|link| link.to)
     }
 
     /// Whether `shortcut` may replace a stretch of route whose vertices have at least `clearance`.

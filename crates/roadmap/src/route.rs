@@ -9,6 +9,19 @@ pub fn path_length(points: &[Vec2]) -> f64 {
     points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
+/// A far index below `count` that is in sight of `from`, or else the next. It strides out, and then closes in on the
+/// first that is not.
+pub(crate) fn farthest(from: usize, count: usize, mut is_in_sight: impl FnMut(usize) -> bool) -> usize {
+    let (mut to, mut stride, mut growing) = (from + 1, 1, true);
+    while stride > 0 {
+        let reached = to + stride < count && is_in_sight(to + stride);
+        to += if reached { stride } else { 0 };
+        growing &= reached;
+        stride = if growing { stride * 2 } else { stride / 2 };
+    }
+    to
+}
+
 impl Roadmap {
     /// The corners of a smoothed route, from `start` to `goal`. A start too near a wall is led away from it.
     pub fn route(&self, start: Vec2, goal: Vec2) -> Result<Vec<Vec2>, Failure> {
@@ -45,16 +58,8 @@ impl Roadmap {
         };
         let (mut corners, mut from) = (vec![0], 0);
         while from + 1 < path.len() {
-            // Stride out, then close in on the first point that is out of sight.
-            let (mut to, mut stride, mut growing) = (from + 1, 1, true);
-            while stride > 0 {
-                let reached = to + stride < path.len() && allowed(from, to + stride);
-                to += if reached { stride } else { 0 };
-                growing &= reached;
-                stride = if growing { stride * 2 } else { stride / 2 };
-            }
-            corners.push(to);
-            from = to;
+            from = farthest(from, path.len(), |to| allowed(from, to));
+            corners.push(from);
         }
         corners
     }

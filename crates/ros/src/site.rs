@@ -73,6 +73,7 @@ impl Site {
             robot,
             fleet_size: self.wire.roster().len(),
             model: self.wire.roster()[robot].model.clone(),
+            footprints: swarm_protocol::footprints(self.wire.roster().iter().map(|member| &member.model)),
             avoidance: self.avoidance,
             goal_tolerance: self.goal_tolerance,
             incarnation: host::random(),

@@ -132,6 +132,11 @@ impl Wire {
             first: guidance.first,
             waypoints: guidance.waypoints.iter().map(|waypoint| convert::point_message(waypoint.position)).collect(),
             open: guidance.waypoints.iter().map(|waypoint| waypoint.open).collect(),
+            yaws: if guidance.waypoints.iter().any(|waypoint| waypoint.yaw.is_some()) {
+                guidance.waypoints.iter().map(|waypoint| waypoint.yaw.unwrap_or(f64::NAN)).collect()
+            } else {
+                Vec::new()
+            },
             beyond: self.status_message(guidance.beyond),
             remaining: guidance.remaining,
         }
@@ -140,7 +145,10 @@ impl Wire {
     /// The orders, if they are valid ones for this fleet.
     pub fn orders(&self, message: &msg::Orders) -> Result<Orders> {
         ensure!(message.waypoints.len() == message.open.len(), "`waypoints` and `open` differ in length");
-        let waypoints = message.waypoints.iter().zip(&message.open);
+        let waypoints = message.waypoints.iter().zip(&message.open).enumerate().map(|(index, (point, &open))| {
+            let yaw = message.yaws.get(index).copied().filter(|yaw| !yaw.is_nan());
+            Waypoint { position: convert::point(point), open, yaw }
+        });
         let orders = Orders {
             planner: message.planner,
             sequence: message.sequence,
@@ -152,7 +160,7 @@ impl Wire {
                 route: message.route,
                 errand: message.has_goal.then_some(message.goal_id),
                 first: message.first,
-                waypoints: waypoints.map(|(point, &open)| Waypoint { position: convert::point(point), open }).collect(),
+                waypoints: waypoints.collect(),
                 beyond: self.status(&message.beyond)?,
                 remaining: message.remaining,
             },
@@ -187,6 +195,7 @@ impl Wire {
             Status::Failed(Failure::GoalBlocked) => plain(Code::GOAL_BLOCKED),
             Status::Failed(Failure::NoRoute) => plain(Code::NO_ROUTE),
             Status::Failed(Failure::TooNarrow(place, width)) => (Code::TOO_NARROW, place, width),
+            Status::Failed(Failure::NoRoomToTurn(place)) => (Code::NO_ROOM_TO_TURN, place, 0.0),
             Status::Failed(Failure::Obstructed(place)) => (Code::OBSTRUCTED, place, 0.0),
         };
         let robot = status.other_robot().map(|other| self.roster[other].name.clone()).unwrap_or_default();
@@ -218,6 +227,7 @@ impl Wire {
             Code::GOAL_BLOCKED => Status::Failed(Failure::GoalBlocked),
             Code::NO_ROUTE => Status::Failed(Failure::NoRoute),
             Code::TOO_NARROW => Status::Failed(Failure::TooNarrow(place, message.width)),
+            Code::NO_ROOM_TO_TURN => Status::Failed(Failure::NoRoomToTurn(place)),
             Code::OBSTRUCTED => Status::Failed(Failure::Obstructed(place)),
             code => bail!("{code} is no status code"),
         })

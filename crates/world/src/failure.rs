@@ -19,6 +19,8 @@ pub enum Failure {
     NoRoute,
     /// The widest way to the goal is too narrow, at this place and of this width.
     TooNarrow(Vec2, f64),
+    /// A robot with a footprint is slim enough for the way, but cannot make the turns, near this place.
+    NoRoomToTurn(Vec2),
     /// Something has stood in the only way, or on the goal, for too long, at this place.
     Obstructed(Vec2),
 }
@@ -32,6 +34,9 @@ impl fmt::Display for Failure {
             Self::GoalBlocked => write!(formatter, "goal blocked: the robot does not fit there"),
             Self::NoRoute => write!(formatter, "no route: walls close off the goal"),
             Self::TooNarrow(place, width) => write!(formatter, "no route: the gap at {} is {width:.2} m", Place(place)),
+            Self::NoRoomToTurn(place) => {
+                write!(formatter, "no route: too little room to turn near {}, and robots do not reverse", Place(place))
+            }
             Self::Obstructed(place) => write!(formatter, "no route: the way stays blocked at {}", Place(place)),
         }
     }

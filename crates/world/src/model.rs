@@ -45,6 +45,11 @@ impl RobotModel {
         gap.min(limit)
     }
 
+    /// Of the largest disc inside the body: no gap is of use that this disc cannot pass.
+    pub fn core_radius(&self) -> f64 {
+        self.footprint.as_ref().map_or(self.radius, |footprint| footprint.core().1)
+    }
+
     /// The nearest twist within the speed limits.
     pub fn clamp(&self, twist: Twist) -> Twist {
         Twist {

@@ -99,6 +99,8 @@ pub struct Goal {
 impl Goal {
     /// How far a heading may be from a goal's, in radians.
     pub const YAW_TOLERANCE: f64 = 0.15;
+    /// How far a robot lets it be before it turns again.
+    pub const YAW_PRECISION: f64 = 0.7 * Self::YAW_TOLERANCE;
 
     /// The goal at `(x, y)`, with any heading.
     pub const fn at(x: f64, y: f64) -> Self {

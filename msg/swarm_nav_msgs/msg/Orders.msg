@@ -31,6 +31,8 @@ uint32 first
 geometry_msgs/Point[] waypoints
 # For each waypoint, whether robots pass each other there by themselves. Elsewhere they take turns.
 bool[] open
+# For each waypoint, the heading that a robot with a footprint must have there, or NaN. Empty if it has none at all.
+float64[] yaws
 # What the robot is doing once it stands at the last waypoint.
 Status beyond
 # The length of the whole route that is left, m.

@@ -47,6 +47,8 @@ uint8 NO_ROUTE=104
 uint8 TOO_NARROW=105
 # Something has stood in the only way, or on the goal, for too long, at `place`.
 uint8 OBSTRUCTED=106
+# A robot with a footprint is slim enough for the way, but cannot make the turns near `place`.
+uint8 NO_ROOM_TO_TURN=107
 # The request makes no sense, or another has replaced it. Only answers to requests carry this.
 uint8 REFUSED=200
 

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use swarm_protocol::{AgentState, RobotId};
-use swarm_world::{Bounds, Segment, Vec2};
+use swarm_world::{Bounds, Vec2};
 
 use super::Traffic;
-use super::plan::{self, Plan, Size};
+use super::plan::Plan;
 use super::schedule::Use;
+use super::steps::{STEP_LENGTH, Size, Step};
 use crate::arbiter::Arbiter;
-use crate::roadmaps::route_radius;
 
 /// One cut leads to others, and in a large fleet to all. Past this many, a plan is spared if the robot that stands in
 /// its way has time to leave.
@@ -21,12 +21,11 @@ impl Traffic {
     /// Cuts the plans that run into a hazard within `bounds`. Open trips steer round robots by themselves.
     pub(super) fn avoid_hazards(&mut self, now: f64, bounds: Bounds, open_trips_too: bool, arbiter: &Arbiter) {
         let hits = self.schedule.plans().filter_map(|(robot, plan)| {
-            let (reach, near) =
-                (plan.size.radius + 0.3 * plan.size.margin, bounds.grown(2.0 * plan.size.radius + plan::STEP_LENGTH));
-            let is_blocked = |step: &plan::Step| {
+            let (gap, near) = (0.3 * plan.size.margin, bounds.grown(2.0 * plan.size.radius + STEP_LENGTH));
+            let is_blocked = |step: &Step| {
                 (step.ordered || open_trips_too)
                     && near.contains(step.path.to)
-                    && self.hazards.along(step.path, reach).is_some()
+                    && self.hazards.beside(&plan.sweep(step.path, step.yaws), &plan.size, gap).is_some()
             };
             // A step less, so that the robot does not stand with its nose against the hazard.
             Some((robot, plan.steps.iter().position(is_blocked)?.saturating_sub(1)))
@@ -86,9 +85,12 @@ impl Traffic {
                 None => {
                     standing.push(robot);
                     let trip = &mut self.trips[robot];
-                    (trip.route_radius, trip.advanced_at) = (route_radius(report.radius, report.pose_error), now);
-                    let size = Size::new(report.radius, report.pose_error, trip.model.max_speed);
-                    Plan::standing(size, self.new_route(), report.pose.position)
+                    let (size, footprint) =
+                        (Size::new(&trip.model, report.radius, report.pose_error), trip.model.footprint.clone());
+                    (trip.pose_error, trip.advanced_at) = (report.pose_error, now);
+                    trip.is_braking =
+                        footprint.is_some() && (report.twist.linear > 0.02 || report.twist.angular.abs() > 0.1);
+                    Plan::standing(size, footprint, self.new_route(), report.pose)
                 }
             };
             let (passers, tolerated_gap) = self.passers(robot, &plan);
@@ -109,7 +111,7 @@ impl Traffic {
     /// The other robots' steps that lead through the rest of `plan`, and the least gap at which the others pass it.
     fn passers(&self, robot: RobotId, plan: &Plan) -> (Vec<(RobotId, usize)>, f64) {
         let (mut passers, mut tolerated_gap) = (Vec::new(), f64::INFINITY);
-        self.schedule.near(robot, &plan.size, &Segment::new(plan.rest, plan.rest), |booking, other, distance| {
+        self.schedule.near(robot, &plan.size, &plan.resting(), |booking, other, distance| {
             let gap = distance - plan.size.radius - other.size.radius;
             match booking.kind {
                 Use::Move if gap < 0.02 => passers.push((booking.robot, other.step_to(booking.waypoint))),

@@ -92,19 +92,19 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
 
 /// `goal`, or a place within its tolerance that leaves room for the robots that have goals nearby; else one of those.
 fn free_place_at(draft: &mut Draft, robot: RobotId, goal: Vec2) -> Result<Vec2, RobotId> {
-    let radius = draft.schedule.plan(robot).size.radius;
+    let core = draft.schedule.plan(robot).size.core;
     // A robot that only calls at a place goes before one that stays there.
     let stays = |robot: RobotId| draft.trips[robot].errand.is_none_or(|errand| errand.is_last);
     let outranks = |other: RobotId| draft.served_goal(other).is_some() && (stays(robot) || !stays(other));
     let owner_of = |place: Vec2| {
         (draft.schedule.plans().filter(|(other, _)| *other != robot))
-            .map(|(other, plan)| (other, plan.rest, radius + plan.size.radius + RESTING_GAP))
+            .map(|(other, plan)| (other, plan.rest, core + plan.size.core + RESTING_GAP))
             .find(|&(other, rest, room)| rest.distance(place) < room && outranks(other))
     };
     let Some((owner, rest, room)) = owner_of(goal) else { return Ok(goal) };
     let beside = rest + (goal - rest).normalize_or_zero() * (room + 0.005);
     let trip = &draft.trips[robot];
-    let fits = draft.roadmaps.floor().clearance(beside, 2.0 * trip.route_radius) > trip.route_radius + 0.005;
+    let fits = draft.roadmaps.floor().clearance(beside, 2.0 * trip.route_radius()) > trip.route_radius() + 0.005;
     if fits && trip.is_served_by(beside) && owner_of(beside).is_none() { Ok(beside) } else { Err(owner) }
 }
 
@@ -150,14 +150,14 @@ fn evade(draft: &mut Draft, robot: RobotId, notice: f64, yielding: Yielding, mov
     if let Some(way) = onward.and_then(|goal| find_way(draft, robot, Target::Place(goal), notice, moved)) {
         return Some(way);
     }
-    let (roadmap, plan) = (draft.roadmap(robot), draft.schedule.plan(robot));
-    let beacon = destination.and_then(|goal| roadmap.links(goal).first().map(|link| link.to));
-    let to_go = |vertex| beacon.map_or(0.0, |beacon| roadmap.estimate(vertex, beacon).min(1e6));
-    let (to_go_now, speed) = (roadmap.links(plan.rest).first().map_or(0.0, |link| to_go(link.to)), plan.size.speed);
+    let (chart, plan) = (draft.chart(robot), draft.schedule.plan(robot));
+    let beacon = destination.and_then(|goal| chart.core.nearest(goal));
+    let to_go =
+        |on_core: Option<_>| on_core.zip(beacon).map_or(0.0, |(from, to)| chart.core.estimate(from, to).min(1e6));
+    let (to_go_now, speed) = (to_go(chart.core.nearest(plan.rest)), plan.size.speed);
     // A refuge is better the less ground it loses. In a narrow one, the robot would soon have to move again.
     let cost = |vertex| {
-        let narrowness = 1.0 - roadmap.vertices()[vertex as usize].clearance / roadmap.roomy();
-        Some(8.0 * narrowness + (to_go(vertex) - to_go_now + 1.0).max(0.0) / speed)
+        Some(8.0 * chart.narrowness(vertex) + (to_go(chart.on_core(vertex)) - to_go_now + 1.0).max(0.0) / speed)
     };
     find_way(draft, robot, Target::Refuge(&cost), notice, moved)
 }
@@ -166,7 +166,7 @@ fn evade(draft: &mut Draft, robot: RobotId, notice: f64, yielding: Yielding, mov
 fn find_way(draft: &mut Draft, robot: RobotId, target: Target, notice: f64, moved: &[RobotId]) -> Option<Way> {
     let trips = draft.trips;
     let toll = |other: RobotId, plan: &Plan| match trips[other].destination.is_some()
-        && !trips[other].is_served_by(plan.rest)
+        && !trips[other].is_met_by(plan.pose())
     {
         _ if moved.contains(&other) => f64::INFINITY,
         true if moved.is_empty() => 0.3,

@@ -1,21 +1,17 @@
 //! Changes to the schedule that can be taken back.
 
-use std::sync::Arc;
-
 use swarm_protocol::RobotId;
-use swarm_roadmap::{Roadmap, Vertex};
 use swarm_world::{Segment, Vec2};
 
+use super::chart::Chart;
 use super::hazards::Hazards;
-use super::plan::{Plan, timed_pieces};
+use super::plan::Plan;
 use super::schedule::{Layers, Schedule};
 use super::search::{Search, Stop, Target};
+use super::steps::Move;
 use super::trip::Trip;
 use super::windows::{Manners, Outlook, Part};
 use crate::roadmaps::Roadmaps;
-
-/// Smoothing keeps the places where a robot waits for longer than this, s.
-const LONGEST_SMOOTHED_WAIT: f64 = 1.5;
 
 /// One round of planning.
 pub struct Draft<'a> {
@@ -65,13 +61,18 @@ impl Draft<'_> {
 
     /// The goal at which a robot's plan ends, if it does.
     pub fn served_goal(&self, robot: RobotId) -> Option<Vec2> {
-        let rest = self.schedule.plan(robot).rest;
-        self.trips[robot].is_served_by(rest).then_some(rest)
+        let rest = self.schedule.plan(robot).pose();
+        self.trips[robot].is_met_by(rest).then_some(rest.position)
     }
 
-    pub fn roadmap(&mut self, robot: RobotId) -> Arc<Roadmap> {
+    pub fn chart(&mut self, robot: RobotId) -> Chart {
         let (trip, rest) = (&self.trips[robot], self.schedule.plan(robot).rest);
-        self.roadmaps.covering(trip.route_radius, &[rest, trip.destination.unwrap_or(rest)])
+        let places = [rest, trip.destination.unwrap_or(rest)];
+        let Some(footprint) = &trip.model.footprint else {
+            return Chart { core: self.roadmaps.covering(trip.route_radius(), &places), poses: None };
+        };
+        let poses = self.roadmaps.posed(footprint, trip.pose_error, &places).clone();
+        Chart { core: poses.core().clone(), poses: Some(poses) }
     }
 
     /// Searches from a robot's rest, expanding `budget` nodes at most.
@@ -83,11 +84,12 @@ impl Draft<'_> {
         barred: &dyn Fn(Vec2) -> bool,
         budget: usize,
     ) -> Option<Way> {
-        let roadmap = self.roadmap(robot);
+        let chart = self.chart(robot);
         let outlook =
             Outlook { schedule: self.schedule, robot, plan: self.schedule.plan(robot), now: self.now, manners };
         let mut left = budget;
-        let stops = Search::new(&outlook, &roadmap, self.hazards, target, barred).run(&mut left);
+        let stops = Search::new(&outlook, &chart, self.hazards, target, barred)
+            .run(|place| self.trips[robot].goal_at(place), &mut left);
         self.work += budget - left + 20;
         let stops = stops?;
 
@@ -98,13 +100,11 @@ impl Draft<'_> {
                 (None, None) => Some(Part::Direct),
                 (None, Some(_)) => Some(Part::Entry),
                 (Some(_), None) => Some(Part::Exit),
-                (Some(_), Some(_)) => None,
+                (Some(_), Some(_)) => chart.poses.as_ref().map(|_| Part::Edge),
             };
-            let place = (Segment::new(to.position, to.position), to.vertex.map_or(Part::Destination, |_| Part::Vertex));
-            for (path, part) in
-                link.map(|part| (Segment::new(from.position, to.position), part)).into_iter().chain([place])
-            {
-                outlook.conflicts(Layers::Rests, path, part, |booking, _| {
+            let place = (Move::still(to.position, to.yaws[1]), to.vertex.map_or(Part::Destination, |_| Part::Vertex));
+            for (mv, part) in link.map(|part| (from.move_to(&to), part)).into_iter().chain([place]) {
+                outlook.conflicts(Layers::Rests, &mv, part, |booking, _| {
                     let is_there = manners.notice.is_none() || booking.from < to.arrive;
                     if is_there && !in_the_way.contains(&booking.robot) {
                         in_the_way.push(booking.robot);
@@ -117,25 +117,22 @@ impl Draft<'_> {
 
     /// Smooths a way and appends it to the robot's plan. The robots in its way must then be moved.
     pub fn commit(&mut self, robot: RobotId, way: &Way) {
-        let roadmap = self.roadmap(robot);
-        let stops = &way.stops;
-        let end_clearance =
-            |position| Vertex { position, clearance: self.roadmaps.floor().wall_distance(position, roadmap.roomy()) };
-        let vertices: Vec<Vertex> = (stops.iter())
-            .map(|stop| {
-                stop.vertex.map_or_else(|| end_clearance(stop.position), |vertex| roadmap.vertices()[vertex as usize])
-            })
-            .collect();
-        let corners = roadmap.straighten(&vertices, |from, to| self.allows_shortcut(robot, &stops[from..=to]));
-
+        let (chart, stops) = (self.chart(robot), &way.stops);
+        let moves = match &chart.poses {
+            Some(poses) => self.smooth_turns(robot, poses, stops),
+            None => self.smooth(robot, &chart.core, stops),
+        };
         let mut plan = self.schedule.plan(robot).clone();
-        let first_new = plan.steps.len();
-        for pair in corners.windows(2) {
-            plan.push(stops[pair[1]].position, stops[pair[0] + 1].depart, stops[pair[1]].arrive, true);
+        let (first_new, mut from) = (plan.steps.len(), 0);
+        for (to, yaws) in moves {
+            let mv = Move { path: Segment::new(plan.rest, stops[to].position), yaws: [plan.yaw, yaws[0], yaws[1]] };
+            plan.push(mv, stops[from + 1].depart, stops[to].arrive, true);
+            from = to;
         }
         let mut passed = Vec::new();
         for step in plan.steps.range(first_new..) {
-            self.schedule.near_in(Layers::Rests, robot, &plan.size, &step.path, |booking, other, distance| {
+            let sweep = plan.sweep(step.path, step.yaws);
+            self.schedule.near_in(Layers::Rests, robot, &plan.size, &sweep, |booking, other, distance| {
                 if booking.from < step.arrive && !way.in_the_way.contains(&booking.robot) {
                     passed.push((booking.robot, distance - plan.size.radius - other.size.radius));
                 }
@@ -145,23 +142,5 @@ impl Draft<'_> {
             self.schedule.tolerate(other, gap);
         }
         self.set(robot, plan);
-    }
-
-    /// Whether the robot can go straight from the first of `stops` to the last, at the same times.
-    fn allows_shortcut(&self, robot: RobotId, stops: &[Stop]) -> bool {
-        let size = self.schedule.plan(robot).size;
-        let (first, last) = (stops[0], stops[stops.len() - 1]);
-        let path = Segment::new(first.position, last.position);
-        let waited: f64 = stops[1..].windows(2).map(|pair| pair[1].depart - pair[0].arrive).sum();
-        waited < LONGEST_SMOOTHED_WAIT
-            && self.hazards.along(path, size.radius + size.margin).is_none()
-            && timed_pieces(path, stops[1].depart, last.arrive).all(|(piece, depart, arrive)| {
-                let mut is_clear = true;
-                self.schedule.near_in(Layers::During(depart, arrive), robot, &size, &piece, |_, other, distance| {
-                    is_clear &=
-                        distance > size.planned_distance(&other.size).midpoint(size.conflict_distance(&other.size));
-                });
-                is_clear
-            })
     }
 }

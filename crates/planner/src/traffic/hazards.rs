@@ -3,6 +3,8 @@
 use swarm_protocol::{RobotId, Space};
 use swarm_world::{Bounds, Buckets, Segment, Vec2};
 
+use super::steps::{Size, Sweep};
+
 /// Sightings nearer together than this are one, m.
 const RESOLUTION: f64 = 0.04;
 /// The oldest sightings are dropped beyond this many.
@@ -83,6 +85,22 @@ impl Hazards {
     pub fn along(&self, path: Segment, distance: f64) -> Option<Hazard> {
         self.nearest(path.from.midpoint(path.to), distance + path.length() / 2.0)?;
         path.pieces(0.12).find_map(|piece| Some(self.nearest(piece.to, distance)?.0))
+    }
+
+    /// A hazard that a robot comes nearer to than `gap`.
+    pub fn beside(&self, sweep: &Sweep, size: &Size, gap: f64) -> Option<Hazard> {
+        match &sweep.room {
+            Some(room) => Some(self.nearest_to(room, gap)?.0),
+            None => self.along(sweep.path, size.radius + gap),
+        }
+    }
+
+    /// The nearest hazard within `reach` of `room`, and its gap.
+    pub fn nearest_to(&self, room: &Space, reach: f64) -> Option<(Hazard, f64)> {
+        let robots = self.robots.iter().map(|(robot, space, _)| (Hazard::Robot(*robot), room.gap(space)));
+        let seen = self.index.near(room.bounds().grown(reach.max(0.0)));
+        let points = seen.map(|&(point, _)| (Hazard::Obstacle(point), room.gap(&Space::disc(point, 0.0))));
+        robots.chain(points).filter(|hazard| hazard.1 < reach).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn reindex(&mut self) {

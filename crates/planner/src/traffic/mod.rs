@@ -2,6 +2,7 @@
 //!
 //! This file keeps the schedule true to what robots report.
 
+mod chart;
 mod cuts;
 mod dispatch;
 mod draft;
@@ -12,12 +13,14 @@ mod release;
 mod round;
 mod schedule;
 mod search;
+mod smoothing;
+mod steps;
 mod trip;
 mod untangle;
 mod windows;
 
-use swarm_protocol::{AgentState, Guidance, PERIOD, RobotId, Roster, Space, Status, Waypoint};
-use swarm_world::Vec2;
+use swarm_protocol::{AgentState, Guidance, PERIOD, RobotId, Roster, Space, Status};
+use swarm_world::{Segment, Vec2, wrap_angle};
 
 use crate::arbiter::Arbiter;
 use crate::roadmaps::Roadmaps;
@@ -92,8 +95,6 @@ impl Traffic {
         let Some(plan) = self.schedule.get(robot) else {
             return Guidance { errand, beyond: Status::AwaitingPlanner, ..Guidance::default() };
         };
-        let openness = [false].into_iter().chain(plan.steps.iter().map(|step| step.open));
-        let waypoints = plan.points().zip(openness).map(|(position, open)| Waypoint { position, open });
         let at_rest = if errand.is_some() { Status::Arrived } else { Status::Idle };
         let beyond = match trip.held_up {
             Some(failed @ Status::Failed(_)) => failed,
@@ -104,7 +105,7 @@ impl Traffic {
             route: plan.route,
             errand,
             first: plan.reached,
-            waypoints: waypoints.take(plan.released + 1).collect(),
+            waypoints: plan.waypoints(),
             beyond,
             remaining: plan.length,
         }
@@ -148,7 +149,10 @@ impl Traffic {
         }
         let has_strayed = plan.steps.is_empty()
             && (distance > 0.08 + 2.0 * report.pose_error
-                || (trip.is_served_by(plan.rest) && !trip.is_served_by(position)));
+                || (plan.footprint.is_some()
+                    && (trip.is_braking || wrap_angle(report.pose.yaw - plan.yaw).abs() > 0.15))
+                || (trip.is_met_by(plan.pose()) && !trip.is_met_by(report.pose)));
+        trip.is_braking &= plan.steps.is_empty();
         if self.ordered && plan.steps.front().is_some_and(|step| trip.is_stuck(now, round_trip, step.open)) {
             tracing::debug!(now, robot, %position, open = plan.steps[0].open, "jam");
             let under_way = self.under_way();
@@ -160,7 +164,8 @@ impl Traffic {
 
         let is_robot = |point: Vec2| {
             (0..self.trips.len()).filter_map(|other| arbiter.report(other)).any(|other| {
-                other.pose.position.distance(point) < other.radius + other.pose_error + report.pose_error + 0.02
+                self.trips[other.robot].model.gap(other.pose, &Segment::new(point, point))
+                    < other.pose_error + report.pose_error + 0.02
             })
         };
         let points: Vec<Vec2> = report.obstacles.iter().copied().filter(|&point| !is_robot(point)).collect();
@@ -187,7 +192,7 @@ impl Traffic {
 
     /// How many robots have yet to come to rest at their goals.
     fn under_way(&self) -> usize {
-        let is_there = |trip: &Trip, plan: &Plan| plan.steps.is_empty() && trip.is_served_by(plan.rest);
+        let is_there = |trip: &Trip, plan: &Plan| plan.steps.is_empty() && trip.is_met_by(plan.pose());
         let trips = self.schedule.plans().map(|(robot, plan)| (&self.trips[robot], plan));
         trips.filter(|(trip, plan)| trip.destination.is_some() && !is_there(trip, plan)).count()
     }

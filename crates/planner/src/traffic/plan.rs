@@ -1,58 +1,18 @@
 //! One robot's part of the schedule.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use swarm_protocol::TRACKING;
-use swarm_world::{Segment, Vec2};
+use swarm_protocol::{Space, Waypoint};
+use swarm_world::{Footprint, Pose, Segment, Vec2};
 
-/// Routes are cut into steps no longer than this, which is how closely one robot can follow another, m.
-pub const STEP_LENGTH: f64 = 0.25;
-
-/// How much floor a robot takes up in the schedule.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Size {
-    /// Of the space that its guard holds when it stands: two robots can never be nearer than the sum, m.
-    pub radius: f64,
-    /// Its part of the gap that plans leave between two robots, m.
-    pub margin: f64,
-    /// m/s.
-    pub speed: f64,
-}
-
-impl Size {
-    pub fn new(radius: f64, pose_error: f64, speed: f64) -> Self {
-        let radius = radius + pose_error + TRACKING;
-        Self { radius, margin: (0.27 * radius).max(0.045), speed }
-    }
-
-    /// The distance that plans keep between the centres of two robots.
-    pub fn planned_distance(&self, other: &Size) -> f64 {
-        self.radius + other.radius + self.margin + other.margin
-    }
-
-    /// Two robots whose paths come nearer than this take turns. It is less than the planned distance, which
-    /// searches check only at the ends of each move.
-    pub fn conflict_distance(&self, other: &Size) -> f64 {
-        self.radius + other.radius + 0.45 * (self.margin + other.margin)
-    }
-}
-
-/// A short straight move. Its times only put moves in order: no robot ever waits for a clock.
-#[derive(Clone, Copy, Debug)]
-pub struct Step {
-    pub path: Segment,
-    pub depart: f64,
-    pub arrive: f64,
-    /// Whether the step is in the schedule at all. A trip across open floor is not.
-    pub ordered: bool,
-    /// Whether the robot passes others here by itself.
-    pub open: bool,
-}
+use super::steps::{Move, Size, Step, Sweep};
 
 /// The steps that a robot has left, and then a rest that lasts until it is given more.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub size: Size,
+    pub footprint: Option<Arc<Footprint>>,
     pub route: u64,
     /// The index of the last waypoint reached; the first step leads to the next.
     pub reached: u32,
@@ -62,22 +22,72 @@ pub struct Plan {
     /// How many of the steps the robot may drive.
     pub released: usize,
     pub rest: Vec2,
+    /// The heading at the rest.
+    pub yaw: f64,
     /// The least gap at which other plans pass the rest and count on the robot to stay, m.
     pub tolerated_gap: f64,
 }
 
 impl Plan {
-    pub fn standing(size: Size, route: u64, place: Vec2) -> Self {
+    pub fn standing(size: Size, footprint: Option<Arc<Footprint>>, route: u64, pose: Pose) -> Self {
         Self {
             size,
+            yaw: if footprint.is_some() { pose.yaw } else { 0.0 },
+            footprint,
             route,
             reached: 0,
             steps: VecDeque::new(),
             length: 0.0,
             released: 0,
-            rest: place,
+            rest: pose.position,
             tolerated_gap: f64::INFINITY,
         }
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.rest, yaw: self.yaw }
+    }
+
+    #[inline]
+    pub fn sweep(&self, path: Segment, [from, to]: [f64; 2]) -> Sweep {
+        let room = self.footprint.as_ref().map(|footprint| {
+            let (pose, margin) = (Pose { position: path.from, yaw: from }, self.size.radius - footprint.radius());
+            Space::turning(footprint, pose, to - from, margin).slid(path.to - path.from)
+        });
+        Sweep { path, room }
+    }
+
+    pub fn standing_at(&self, place: Vec2, yaw: f64) -> Sweep {
+        self.sweep(Segment::new(place, place), [yaw; 2])
+    }
+
+    pub fn resting(&self) -> Sweep {
+        self.standing_at(self.rest, self.yaw)
+    }
+
+    /// Visits what the robot would sweep in a move: all at once for a disc, and else step by step.
+    #[inline]
+    pub fn sweeps(&self, mv: &Move, mut visit: impl FnMut(&Sweep)) {
+        // A whole turn sweeps the circle around the body.
+        if self.footprint.is_none() || (mv.yaws[2] - mv.yaws[1]).abs() > 0.999 * std::f64::consts::TAU {
+            return visit(&Sweep::round(mv.path));
+        }
+        let mut steps = mv.steps(&self.size, 0.0, 0.0).peekable();
+        if steps.peek().is_none() {
+            visit(&self.standing_at(mv.path.to, mv.yaws[2]));
+        }
+        steps.for_each(|step| visit(&self.sweep(step.path, step.yaws)));
+    }
+
+    /// The last waypoint reached, and those after it that are released.
+    pub fn waypoints(&self) -> Vec<Waypoint> {
+        let yaw = |yaw: f64, ordered: bool| (ordered && self.footprint.is_some()).then_some(yaw);
+        let (position, facing) =
+            self.steps.front().map_or((self.rest, self.yaw), |step| (step.path.from, step.yaws[0]));
+        let ends = self.points().skip(1).zip(self.steps.range(..self.released));
+        let later =
+            ends.map(|(position, step)| Waypoint { position, open: step.open, yaw: yaw(step.yaws[1], step.ordered) });
+        [Waypoint { position, open: false, yaw: yaw(facing, true) }].into_iter().chain(later).collect()
     }
 
     /// When the rest begins.
@@ -100,37 +110,23 @@ impl Plan {
         (waypoint - self.waypoint_after(0)) as usize
     }
 
-    /// Adds a straight move from the rest, which becomes the new rest.
-    pub fn push(&mut self, to: Vec2, depart: f64, arrive: f64, ordered: bool) {
-        let path = Segment::new(self.rest, to);
-        if path.length() > 1e-6 {
-            self.steps.extend(timed_pieces(path, depart, arrive).map(|(path, depart, arrive)| Step {
-                path,
-                depart,
-                arrive,
-                ordered,
-                open: !ordered,
-            }));
-            self.length += path.length();
-            (self.rest, self.tolerated_gap) = (to, f64::INFINITY);
+    /// Adds a move from the rest, whose end becomes the new rest.
+    pub fn push(&mut self, mv: Move, depart: f64, arrive: f64, ordered: bool) {
+        let count = self.steps.len();
+        self.steps.extend(mv.steps(&self.size, depart, arrive).map(|step| Step { ordered, open: !ordered, ..step }));
+        if self.steps.len() > count {
+            self.length += mv.path.length();
+            (self.rest, self.yaw, self.tolerated_gap) = (mv.path.to, mv.yaws[2], f64::INFINITY);
         }
     }
 
     /// Keeps the first `count` steps.
     pub fn truncate(&mut self, count: usize) {
         if let Some(first_dropped) = self.steps.get(count) {
-            (self.rest, self.tolerated_gap) = (first_dropped.path.from, f64::INFINITY);
+            (self.rest, self.yaw, self.tolerated_gap) = (first_dropped.path.from, first_dropped.yaws[0], f64::INFINITY);
         }
         self.steps.truncate(count);
         self.length = self.steps.iter().map(|step| step.path.length()).sum();
         self.released = self.released.min(count);
     }
-}
-
-/// The steps of a move at an even speed, each with its departure and arrival.
-pub fn timed_pieces(path: Segment, depart: f64, arrive: f64) -> impl Iterator<Item = (Segment, f64, f64)> {
-    let each = (arrive - depart) / (path.length() / STEP_LENGTH).ceil().max(1.0);
-    (0..)
-        .zip(path.pieces(STEP_LENGTH))
-        .map(move |(index, piece)| (piece, depart + each * f64::from(index), depart + each * f64::from(index + 1)))
 }

@@ -3,8 +3,8 @@
 use swarm_protocol::{Guidance, RobotId, Status};
 use swarm_world::{Floor, Segment};
 
-use super::plan::Size;
 use super::schedule::Schedule;
+use super::steps::Size;
 
 /// The most steps that a robot is let across open floor out of turn.
 const LONGEST_CROSSING: usize = 16;
@@ -33,7 +33,8 @@ pub fn release(schedule: &mut Schedule, robot: RobotId, horizon: f64, open_floor
             continue;
         };
         let waiting = Status::AwaitingTurn(other, step.path.to);
-        match open_floor.and_then(|floor| far_side(schedule, floor, robot)) {
+        // A footprint keeps to its route, where it is sure of room for its turns.
+        match open_floor.filter(|_| plan.footprint.is_none()).and_then(|floor| far_side(schedule, floor, robot)) {
             Some(step) => schedule.release(robot, step + 1, true),
             None => return Some(waiting),
         }

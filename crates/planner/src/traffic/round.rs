@@ -2,16 +2,17 @@
 
 use swarm_protocol::{Failure, RobotId, Status};
 use swarm_roadmap::{path_length, settle};
-use swarm_world::{Floor, Segment, Vec2};
+use swarm_world::{Floor, Goal, Segment, Vec2};
 
 use super::dispatch::{Setback, Yielding, go};
 use super::draft::Draft;
 use super::hazards::Hazard;
-use super::plan::{Plan, Size};
+use super::plan::Plan;
 use super::priority::dispatch;
 use super::release::is_open;
 use super::schedule::{Booking, Use};
 use super::search::Target;
+use super::steps::{Move, Size, Sweep};
 use super::windows::Manners;
 use super::{HEAVY_TRAFFIC, Traffic};
 use crate::roadmaps::Roadmaps;
@@ -28,7 +29,7 @@ impl Traffic {
         let mut robots: Vec<RobotId> = (self.schedule.plans())
             .filter(|&(robot, plan)| {
                 let trip = &self.trips[robot];
-                trip.destination.is_some() && !trip.is_served_by(plan.rest) && now >= trip.retry_at
+                trip.destination.is_some() && !trip.is_met_by(plan.pose()) && now >= trip.retry_at && !trip.is_braking
             })
             .map(|(robot, _)| robot)
             .collect();
@@ -63,8 +64,9 @@ impl Traffic {
             .collect();
         let mut routes = Vec::new();
         for robot in robots {
-            let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).rest);
-            match roadmaps.covering(trip.route_radius, &places).route(start, trip.destination.unwrap_or(start)) {
+            let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).pose());
+            let goal = trip.goal_at(trip.destination.unwrap_or(start.position));
+            match roadmaps.route_among(&places, &trip.model, trip.pose_error, start, goal) {
                 Ok(route) if !self.ordered => self.send_unordered(now, robot, route[1..].to_vec()),
                 Ok(route) => {
                     trip.time_alone = path_length(&route) / trip.model.max_speed;
@@ -140,14 +142,25 @@ impl Traffic {
     }
 
     /// Moves the destination to where the robot fits, or fails the errand.
-    fn settle_destination(&mut self, robot: RobotId, roadmaps: &Roadmaps) -> bool {
-        let (trip, floor) = (&mut self.trips[robot], roadmaps.floor());
+    fn settle_destination(&mut self, robot: RobotId, roadmaps: &mut Roadmaps) -> bool {
+        let trip = &mut self.trips[robot];
         let Some(errand) = trip.errand else { return false };
         let (start, goal) = (self.schedule.plan(robot).rest, errand.goal.position);
-        trip.destination = settle(floor, goal, Roadmaps::rounded(trip.route_radius), 0.8 * errand.tolerance);
-        if !floor.contains(goal) || !roadmaps.is_in_reach(start, goal) {
+        if !roadmaps.floor().contains(goal) || !roadmaps.is_in_reach(start, goal) {
             trip.fail(Failure::GoalOutsideMap);
-        } else if trip.destination.is_none() {
+            return false;
+        }
+        trip.destination = match &trip.model.footprint {
+            Some(footprint) => {
+                let roadmap = roadmaps.posed(footprint, trip.pose_error, &[start, goal]);
+                // A robot that only faces the wrong way turns where it is.
+                let can_turn =
+                    trip.is_served_by(start) && !roadmap.arrivals(Goal { position: start, ..errand.goal }).is_empty();
+                if can_turn { Some(start) } else { roadmap.settle(errand.goal, 0.7 * errand.tolerance) }
+            }
+            None => settle(roadmaps.floor(), goal, Roadmaps::rounded(trip.route_radius()), 0.8 * errand.tolerance),
+        };
+        if trip.destination.is_none() {
             trip.fail(Failure::GoalBlocked);
         }
         trip.destination.is_some()
@@ -165,7 +178,7 @@ impl Traffic {
             |booking: &Booking, other: &Plan| other.steps.is_empty() && leaving.binary_search(&booking.robot).is_ok();
         let mut standing = Vec::new();
         for piece in path.pieces(1.0).filter(|_| is_free) {
-            self.schedule.near(robot, &plan.size, &piece, |booking, other, _| {
+            self.schedule.near(robot, &plan.size, &Sweep::round(piece), |booking, other, _| {
                 if booking.kind == Use::Rest && other.steps.is_empty() && !will_leave(booking, other) {
                     standing.push((booking.path.from, other.size));
                 }
@@ -176,9 +189,15 @@ impl Traffic {
             a.0 != b.0 && a.0.distance(b.0) < plan.size.planned_distance(&a.1) + plan.size.planned_distance(&b.1)
         };
         is_free &= !standing.iter().any(|a| standing.iter().any(|b| leave_no_gap(a, b)));
-        self.schedule.near(robot, &plan.size, &Segment::new(path.to, path.to), |booking, other, _| {
+        self.schedule.near(robot, &plan.size, &Sweep::round(Segment::new(path.to, path.to)), |booking, other, _| {
             is_free &= will_leave(booking, other)
         });
+        if plan.footprint.is_some() {
+            // It must be free to turn whichever way avoidance takes it.
+            self.schedule
+                .near(robot, &plan.size, &Sweep::round(Segment::new(path.from, path.from)), |_, _, _| is_free = false);
+            is_free &= !trip.is_served_by(path.from);
+        }
         is_free
     }
 
@@ -186,7 +205,9 @@ impl Traffic {
         let mut plan = self.schedule.plan(robot).clone();
         for corner in corners {
             let depart = plan.end_time().max(now);
-            plan.push(corner, depart, depart + plan.rest.distance(corner) / plan.size.speed, false);
+            let yaw = if plan.footprint.is_some() { (corner - plan.rest).to_angle() } else { 0.0 };
+            let mv = Move::straight(Segment::new(plan.rest, corner), yaw);
+            plan.push(mv, depart, depart + mv.duration(&plan.size), false);
         }
         self.schedule.replace(robot, Some(plan));
         self.trips[robot].held_up = None;

@@ -3,11 +3,14 @@
 //! Where two plans come too near, the earlier step goes first. Since every wait is for an earlier step, waits form
 //! no cycle (Hönig et al. 2019), and however late the robots run, the schedule can be finished.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
-use swarm_protocol::RobotId;
+use swarm_protocol::{RobotId, Space};
 use swarm_world::{Segment, Vec2};
 
-use super::plan::{Plan, STEP_LENGTH, Size};
+use super::plan::Plan;
+use super::steps::{STEP_LENGTH, Size, Sweep};
 
 const CELL: f64 = 0.6;
 /// Time that plans leave between one robot's use of a place and the next one's, s.
@@ -21,7 +24,7 @@ pub enum Use {
 }
 
 /// One robot's use of a piece of floor for some time.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Booking {
     pub path: Segment,
     pub from: f64,
@@ -34,12 +37,30 @@ pub struct Booking {
     pub is_released: bool,
     /// The robot's radius and margin.
     reach: f64,
+    /// See [`Sweep::room`].
+    room: Option<Arc<Space>>,
 }
 
 impl Booking {
+    /// The distance between the centres of two discs of `radii`, this booking's and that of `sweep`, with as wide a
+    /// gap as the two robots have. For footprints, that is the gap between the spaces that they must hold.
     #[inline]
-    pub fn distance(&self, path: &Segment) -> f64 {
-        if path.from == path.to { self.path.distance_squared(path.from).sqrt() } else { self.path.distance(path) }
+    pub fn distance(&self, sweep: &Sweep, radii: [f64; 2]) -> f64 {
+        let path = &sweep.path;
+        let centres =
+            if path.from == path.to { self.path.distance_squared(path.from).sqrt() } else { self.path.distance(path) };
+        if self.room.is_none() && sweep.room.is_none() {
+            centres
+        } else {
+            centres.max(self.gap(sweep, radii) + radii[0] + radii[1])
+        }
+    }
+
+    #[inline(never)]
+    fn gap(&self, sweep: &Sweep, radii: [f64; 2]) -> f64 {
+        let round = |path: Segment, radius: f64| Space::disc(path.from, radius).slid(path.to - path.from);
+        let own = self.room.as_deref().copied().unwrap_or_else(|| round(self.path, radii[0]));
+        own.gap(&sweep.room.unwrap_or_else(|| round(sweep.path, radii[1])))
     }
 }
 
@@ -109,8 +130,8 @@ impl Schedule {
             self.widest = self.widest.max(plan.size.radius + plan.size.margin);
             for booking in bookings(robot, plan) {
                 let cell = self.cells.entry(cell_of(&booking.path)).or_default();
-                cell.bookings.insert(if booking.kind == Use::Rest { 0 } else { cell.bookings.len() }, booking);
                 cell.rests += usize::from(booking.kind == Use::Rest);
+                cell.bookings.insert(if booking.kind == Use::Rest { 0 } else { cell.bookings.len() }, booking);
             }
         }
         self.plans[robot] = plan;
@@ -155,10 +176,10 @@ impl Schedule {
         }
     }
 
-    /// Visits the other robots' bookings that are within the planned distance of `path`, with their distance.
+    /// Visits the other robots' bookings that are within the planned distance of `sweep`, with their distance.
     #[inline]
-    pub fn near(&self, robot: RobotId, size: &Size, path: &Segment, visit: impl FnMut(&Booking, &Plan, f64)) {
-        self.near_in(Layers::All, robot, size, path, visit);
+    pub fn near(&self, robot: RobotId, size: &Size, sweep: &Sweep, visit: impl FnMut(&Booking, &Plan, f64)) {
+        self.near_in(Layers::All, robot, size, sweep, visit);
     }
 
     /// As [`Schedule::near`], for some kinds of booking.
@@ -168,10 +189,10 @@ impl Schedule {
         layers: Layers,
         robot: RobotId,
         size: &Size,
-        path: &Segment,
+        sweep: &Sweep,
         mut visit: impl FnMut(&Booking, &Plan, f64),
     ) {
-        let own_reach = size.radius + size.margin;
+        let (path, own_reach) = (&sweep.path, size.radius + size.margin);
         let bounds = path.bounds().grown(own_reach + self.widest + STEP_LENGTH / 2.0);
         let (min, max) = (cell_at(bounds.min), cell_at(bounds.max));
         let (middle, rough_reach) = (path.from.midpoint(path.to), own_reach + (path.length() + STEP_LENGTH) / 2.0);
@@ -187,9 +208,10 @@ impl Schedule {
                     let apart = booking.path.from.midpoint(booking.path.to).distance_squared(middle);
                     let is_then = (booking.until > since) & (booking.is_released | (booking.from < until));
                     if is_then & (apart < (rough_reach + booking.reach).powi(2)) && booking.robot != robot {
-                        let distance = booking.distance(path);
+                        let other = self.plan(booking.robot);
+                        let distance = booking.distance(sweep, [other.size.radius, size.radius]);
                         if distance < own_reach + booking.reach {
-                            visit(booking, self.plan(booking.robot), distance);
+                            visit(booking, other, distance);
                         }
                     }
                 }
@@ -203,7 +225,7 @@ impl Schedule {
         let step = &plan.steps[step];
         if step.ordered {
             let before = Layers::During(f64::NEG_INFINITY, step.depart);
-            self.near_in(before, robot, &plan.size, &step.path, |booking, other, distance| {
+            self.near_in(before, robot, &plan.size, &plan.sweep(step.path, step.yaws), |booking, other, distance| {
                 if booking.kind == Use::Move
                     && (booking.from, booking.robot) < (step.depart, robot)
                     && distance < plan.size.conflict_distance(&other.size)
@@ -218,7 +240,7 @@ impl Schedule {
     pub fn rest_needed_at(&self, robot: RobotId) -> f64 {
         let plan = self.plan(robot);
         let mut needed_at = f64::INFINITY;
-        self.near(robot, &plan.size, &Segment::new(plan.rest, plan.rest), |booking, other, distance| {
+        self.near(robot, &plan.size, &plan.resting(), |booking, other, distance| {
             if booking.kind == Use::Move && booking.until > plan.end_time() && overruns(plan, other, distance) {
                 needed_at = needed_at.min(booking.from);
             }
@@ -247,7 +269,8 @@ impl Schedule {
             });
             if let Some(plan) = &mut retimed[robot] {
                 let step = &mut plan.steps[index];
-                (step.depart, step.arrive) = (depart, depart + step.path.length() / plan.size.speed);
+                (step.depart, step.arrive) =
+                    (depart, depart + plan.size.time_for(step.path.length(), step.yaws[1] - step.yaws[0]));
             }
         }
         let revisions = self.revisions.clone();
@@ -289,16 +312,18 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
             kind: Use::Move,
             is_released: index < plan.released,
             reach,
+            room: plan.sweep(step.path, step.yaws).room.map(Arc::new),
         };
         let since = index.checked_sub(1).map_or(f64::NEG_INFINITY, |previous| plan.steps[previous].arrive);
-        let waiting = Booking {
+        let waiting = || Booking {
             path: Segment::new(step.path.from, step.path.from),
             from: since,
             until: step.depart,
             kind: Use::Wait,
+            room: plan.standing_at(step.path.from, step.yaws[0]).room.map(Arc::new),
             ..moving
         };
-        (since < step.depart - 1e-6).then_some(waiting).into_iter().chain([moving])
+        (since < step.depart - 1e-6).then(waiting).into_iter().chain([moving])
     });
     let path = Segment::new(plan.rest, plan.rest);
     steps.chain([Booking {
@@ -310,6 +335,7 @@ fn bookings(robot: RobotId, plan: &Plan) -> impl Iterator<Item = Booking> {
         kind: Use::Rest,
         is_released: false,
         reach,
+        room: plan.resting().room.map(Arc::new),
     }])
 }
 

@@ -1,7 +1,9 @@
 //! What the planner keeps about each robot's errand.
 
 use swarm_protocol::{Errand, Failure, Status};
-use swarm_world::{RobotModel, Vec2};
+use swarm_world::{Goal, Pose, RobotModel, Vec2, wrap_angle};
+
+use crate::roadmaps::route_radius;
 
 /// A goal fails when its robot has been blocked at one place for this long, s.
 const PATIENCE: f64 = 180.0;
@@ -11,7 +13,9 @@ const SAME_PLACE: f64 = 3.0;
 #[derive(Clone, Debug)]
 pub struct Trip {
     pub model: RobotModel,
-    pub route_radius: f64,
+    pub pose_error: f64,
+    /// Whether a robot with a footprint was told to stand while it moved. Its plan must begin just where it stops.
+    pub is_braking: bool,
     pub errand: Option<Errand>,
     /// When the errand was first heard.
     pub since: f64,
@@ -46,8 +50,9 @@ struct Setbacks {
 impl Trip {
     pub fn idle(model: RobotModel) -> Self {
         Self {
-            route_radius: model.radius,
             model,
+            pose_error: 0.0,
+            is_braking: false,
             errand: None,
             since: 0.0,
             destination: None,
@@ -69,7 +74,7 @@ impl Trip {
             since: now,
             advanced_at: now,
             destination,
-            route_radius: self.route_radius,
+            pose_error: self.pose_error,
             ..Self::idle(self.model.clone())
         };
     }
@@ -77,6 +82,22 @@ impl Trip {
     /// Whether a robot that rests at `place` has arrived.
     pub fn is_served_by(&self, place: Vec2) -> bool {
         self.errand.is_some_and(|errand| errand.goal.position.distance(place) <= errand.tolerance)
+    }
+
+    /// Likewise, but a robot with a footprint must face the right way, since it needs a plan even to turn.
+    pub fn is_met_by(&self, pose: Pose) -> bool {
+        let faces = |yaw: f64| wrap_angle(yaw - pose.yaw).abs() <= Goal::YAW_PRECISION;
+        self.is_served_by(pose.position) && self.goal_at(pose.position).yaw.is_none_or(faces)
+    }
+
+    /// `place`, with the heading that the robot's plan must end with there.
+    pub fn goal_at(&self, place: Vec2) -> Goal {
+        let errand = self.errand.filter(|_| self.model.footprint.is_some() && self.is_served_by(place));
+        Goal { position: place, yaw: errand.and_then(|errand| errand.goal.yaw) }
+    }
+
+    pub fn route_radius(&self) -> f64 {
+        route_radius(self.model.radius, self.pose_error)
     }
 
     pub fn fail(&mut self, failure: Failure) {

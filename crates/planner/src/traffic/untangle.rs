@@ -8,8 +8,9 @@ use swarm_roadmap::{Roadmap, VertexId};
 use swarm_world::Vec2;
 
 use super::draft::{Draft, Way};
-use super::plan::{Plan, Size};
+use super::plan::Plan;
 use super::search::{Stop, Target};
+use super::steps::Size;
 use super::windows::Manners;
 
 /// How far past the first robot in the way each stage of a trip goes, in body radii. In a crowd there is no room
@@ -136,7 +137,7 @@ impl Untangler<'_, '_> {
         if sender.chain().count() > DEEPEST {
             return false;
         }
-        let roadmap = self.draft.roadmap(robot);
+        let chart = self.draft.chart(robot);
         let (size, start) = (self.draft.schedule.plan(robot).size, self.draft.schedule.plan(robot).rest);
         let is_senders_end = |point: Vec2| point.distance(sender.way.end()) < size.planned_distance(&sender.size);
         let is_pushed_back = sender.chain().any(|claimant| claimant.robot == robot);
@@ -144,8 +145,8 @@ impl Untangler<'_, '_> {
         let barred = |point: Vec2| is_pushed_back && is_senders_end(point);
         let goal = self.draft.trips[robot].destination.filter(|_| sender.sender.is_none());
         let goal_side = goal.map(|goal| {
-            reachable(&roadmap, goal, |point| {
-                is_senders_end(point) || self.draft.hazards.nearest(point, size.radius + size.margin).is_some()
+            reachable(&chart.core, goal, |point| {
+                is_senders_end(point) || self.draft.hazards.nearest(point, size.core + size.margin).is_some()
             })
         });
         // A robot that is sent away again and again may be in a cycle, which another refuge can break.
@@ -156,15 +157,16 @@ impl Untangler<'_, '_> {
             let tries = if sender.sender.is_some() && !self.is_thorough { 2 } else { LEAST_RETREATS.len() };
             for &least_retreat in &LEAST_RETREATS[..tries] {
                 let cost_of_refuge = |vertex: VertexId| {
-                    let place = roadmap.vertices()[vertex as usize];
+                    let place = chart.vertex(vertex);
                     let mut ways = sender.chain().filter(|claimant| claimant.robot != robot);
                     (place.position.distance(start) >= least_retreat
-                        && goal_side.is_none_or(|side| side[vertex as usize])
+                        && goal_side
+                            .is_none_or(|side| chart.on_core(vertex).is_some_and(|vertex| side[vertex as usize]))
                         && !ways.any(|claimant| {
                             claimant.way.is_within(place.position, size.planned_distance(&claimant.size))
                         }))
                     .then(|| {
-                        8.0 * (1.0 - place.clearance / roadmap.roomy())
+                        8.0 * chart.narrowness(vertex)
                             + unrest * (1.0 + (place.position.dot(Vec2::from_angle(whim as f64)) + whim as f64).sin())
                     })
                 };

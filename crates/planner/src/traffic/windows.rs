@@ -1,10 +1,11 @@
 //! When one robot may use a place, given everyone else's plans.
 
 use swarm_protocol::RobotId;
-use swarm_world::Segment;
+use swarm_world::{Segment, Vec2};
 
-use super::plan::{Plan, Size};
+use super::plan::Plan;
 use super::schedule::{Booking, HEADWAY, Layers, Schedule, Use, overruns};
+use super::steps::{Move, Size, Sweep};
 
 /// Two robots may end this much farther apart than their guards need, and no nearer, m.
 pub const RESTING_GAP: f64 = 0.015;
@@ -33,6 +34,8 @@ pub enum Part {
     /// The move from the robot's rest onto the roadmap.
     Entry,
     Vertex,
+    /// A move from one vertex to the next. Those of discs are so short that their ends stand for them.
+    Edge,
     /// The move off the roadmap to the destination.
     Exit,
     /// A move from the rest straight to the destination.
@@ -55,30 +58,31 @@ impl Outlook<'_> {
         self.manners.notice.map_or(self.now, |_| self.plan.end_time().max(self.now))
     }
 
-    /// Appends to `windows`, in order, those of `path` that the robot could get to in time. `busy` is scratch space.
-    pub fn windows(&self, path: Segment, part: Part, busy: &mut Vec<(f64, f64)>, windows: &mut Vec<Window>) {
+    /// Appends to `windows`, in order, those of `mv` that the robot could get to in time. `busy` is scratch space.
+    pub fn windows(&self, mv: &Move, part: Part, busy: &mut Vec<(f64, f64)>, windows: &mut Vec<Window>) {
         busy.clear();
         let (mut toll, mut toll_from) = (0.0, f64::INFINITY);
-        let earliest = self.begin() + self.plan.rest.distance(path.from) / self.plan.size.speed;
-        let layers = self.manners.notice.map_or(Layers::Rests, |_| Layers::During(earliest, f64::INFINITY));
-        self.conflicts(layers, path, part, |booking, other| match (booking.kind, self.manners.notice) {
-            (Use::Rest, notice) => {
-                let price = (self.manners.toll)(booking.robot, other);
-                let from = notice.map_or(f64::NEG_INFINITY, |_| booking.from);
-                let gone = notice.map_or(f64::NEG_INFINITY, |notice| {
-                    from.max(self.now) + notice * other.size.radius / other.size.speed
-                });
-                busy.push((from - HEADWAY, if price.is_finite() { gone } else { f64::INFINITY }));
-                (toll, toll_from) = (toll + price, toll_from.min(from));
-            }
-            _ if booking.is_released => busy.push((f64::NEG_INFINITY, booking.until + HEADWAY)),
-            // One robot's steps come in order, so most just lengthen the span before.
-            _ => match busy.last_mut() {
-                Some(last) if (last.0..=last.1).contains(&(booking.from - HEADWAY)) => {
-                    last.1 = last.1.max(booking.until + HEADWAY)
+        let earliest = self.earliest_at(mv.path.from);
+        self.conflicts(self.layers_at(mv.path.from), mv, part, |booking, other| {
+            match (booking.kind, self.manners.notice) {
+                (Use::Rest, notice) => {
+                    let price = (self.manners.toll)(booking.robot, other);
+                    let from = notice.map_or(f64::NEG_INFINITY, |_| booking.from);
+                    let gone = notice.map_or(f64::NEG_INFINITY, |notice| {
+                        from.max(self.now) + notice * other.size.radius / other.size.speed
+                    });
+                    busy.push((from - HEADWAY, if price.is_finite() { gone } else { f64::INFINITY }));
+                    (toll, toll_from) = (toll + price, toll_from.min(from));
                 }
-                _ => busy.push((booking.from - HEADWAY, booking.until + HEADWAY)),
-            },
+                _ if booking.is_released => busy.push((f64::NEG_INFINITY, booking.until + HEADWAY)),
+                // One robot's steps come in order, so most just lengthen the span before.
+                _ => match busy.last_mut() {
+                    Some(last) if (last.0..=last.1).contains(&(booking.from - HEADWAY)) => {
+                        last.1 = last.1.max(booking.until + HEADWAY)
+                    }
+                    _ => busy.push((booking.from - HEADWAY, booking.until + HEADWAY)),
+                },
+            }
         });
         busy.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut from = self.now;
@@ -90,29 +94,56 @@ impl Outlook<'_> {
         }
     }
 
-    /// Visits the bookings that the robot cannot share `path` with.
-    pub fn conflicts(&self, layers: Layers, path: Segment, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
+    /// The bookings that can matter at a place.
+    pub fn layers_at(&self, place: Vec2) -> Layers {
+        self.manners.notice.map_or(Layers::Rests, |_| Layers::During(self.earliest_at(place), f64::INFINITY))
+    }
+
+    /// Whether any booking comes near the circle around the robot on `path`.
+    pub fn is_contested(&self, layers: Layers, path: Segment) -> bool {
+        let mut is_contested = false;
+        self.schedule.near_in(layers, self.robot, &self.plan.size, &Sweep::round(path), |_, _, _| is_contested = true);
+        is_contested
+    }
+
+    /// Visits the bookings that the robot cannot share the floor of `mv` with.
+    #[inline]
+    pub fn conflicts(&self, layers: Layers, mv: &Move, part: Part, mut visit: impl FnMut(&Booking, &Plan)) {
+        let (plan, size, is_round) = (self.plan, &self.plan.size, self.plan.footprint.is_none());
+        if is_round || self.is_contested(layers, mv.path) {
+            plan.sweeps(mv, |sweep| {
+                self.schedule.near_in(layers, self.robot, size, sweep, |booking, other, distance| {
+                    if (is_round && part == Part::Vertex) || self.is_too_near(mv, part, booking, other, distance) {
+                        visit(booking, other);
+                    }
+                });
+            });
+        }
+    }
+
+    fn is_too_near(&self, mv: &Move, part: Part, booking: &Booking, other: &Plan, distance: f64) -> bool {
         let size: &Size = &self.plan.size;
-        self.schedule.near_in(layers, self.robot, size, &path, |booking, other, distance| {
-            if part == Part::Vertex {
-                return visit(booking, other);
+        let touching = size.radius + other.size.radius + RESTING_GAP;
+        let from_end = |end, yaw| booking.distance(&self.plan.standing_at(end, yaw), [other.size.radius, size.radius]);
+        // Neighbours that the robot already stands beside, or will, only forbid coming nearer still.
+        let beside_start = || {
+            let from_start = from_end(mv.path.from, mv.yaws[0]);
+            (booking.kind != Use::Move || !overruns(self.plan, other, from_start)) && distance > from_start - 0.004
+        };
+        let beside_end =
+            || booking.kind == Use::Rest && distance > (from_end(mv.path.to, mv.yaws[2]) - 0.004).max(touching - 0.004);
+        match part {
+            Part::Destination => booking.kind != Use::Rest || distance < touching,
+            Part::Vertex | Part::Edge => distance < size.passing_distance(&other.size),
+            _ => {
+                distance < size.conflict_distance(&other.size)
+                    && (part == Part::Exit || !beside_start())
+                    && (part == Part::Entry || !beside_end())
             }
-            let touching = size.radius + other.size.radius + RESTING_GAP;
-            let from_end = |end| booking.distance(&Segment::new(end, end));
-            // Neighbours that the robot already stands beside, or will, only forbid coming nearer still.
-            let beside_start = matches!(part, Part::Entry | Part::Direct)
-                && (booking.kind != Use::Move || !overruns(self.plan, other, from_end(path.from)))
-                && distance > from_end(path.from) - 0.004;
-            let beside_end = matches!(part, Part::Exit | Part::Direct)
-                && booking.kind == Use::Rest
-                && distance > (from_end(path.to) - 0.004).max(touching - 0.004);
-            let conflicts = match part {
-                Part::Destination => booking.kind != Use::Rest || distance < touching,
-                _ => distance < size.conflict_distance(&other.size) && !beside_start && !beside_end,
-            };
-            if conflicts {
-                visit(booking, other);
-            }
-        });
+        }
+    }
+
+    fn earliest_at(&self, place: Vec2) -> f64 {
+        self.begin() + self.plan.rest.distance(place) / self.plan.size.speed
     }
 }

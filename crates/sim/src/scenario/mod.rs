@@ -162,6 +162,7 @@ impl Scenario {
             robot,
             fleet_size: self.robots.len(),
             model: self.robots[robot].model.clone(),
+            footprints: swarm_protocol::footprints(self.robots.iter().map(|robot| &robot.model)),
             avoidance: self.avoidance,
             goal_tolerance: self.goal_tolerance,
             incarnation,

@@ -13,7 +13,7 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 pub use self::hierarchy::ConvexHierarchy;
 use self::obb::Obb;
-pub use self::outline::FootprintError;
+pub use self::outline::{FootprintError, convex_hull};
 pub use self::tree::ObbTree;
 use crate::floor::edges;
 use crate::{Bounds, Pose, Segment, Vec2};

@@ -54,7 +54,7 @@ pub(super) fn checked(corners: Vec<Vec2>) -> Result<(Vec<Vec2>, ObbTree), Footpr
 
 /// Counter-clockwise, by Andrew's monotone chain. Unlike parry2d's hull, it takes points on one line without a
 /// panic, and every corner that it gives turns left, which the hierarchy relies on.
-pub(super) fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
+pub fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
     let mut hull: Vec<Vec2> = Vec::with_capacity(points.len() + 1);
     for _lower_then_upper in 0..2 {

@@ -1,0 +1,54 @@
+//! What a drive costs: its length, and more where it is tight or leaves no room for oncoming robots.
+
+use swarm_world::{Pose, Segment};
+
+use super::LocalPlanner;
+
+/// With this much to spare on each side, a drive is not tight, m.
+const COMFORT: f64 = 0.08;
+/// Surcharges on the length: with nothing to spare, where two such bodies cannot pass, and for taking the left side
+/// where they can.
+const TIGHT: f64 = 0.6;
+const ONE_LANE: f64 = 0.8;
+const WRONG_SIDE: f64 = 1.2;
+/// Keeping right never asks a body to come nearer to the wall than this, m.
+const KERB: f64 = 0.2;
+/// A long drive is costed in pieces no longer than this, m.
+const PIECE: f64 = 1.25;
+
+/// `None` if the body cannot drive along `path`.
+pub(super) fn of_drive(local: &LocalPlanner, path: Segment) -> Option<f64> {
+    let yaw = (path.to - path.from).to_angle();
+    path.pieces(PIECE).map(|piece| of_piece(local, Pose { position: piece.from, yaw }, piece.length())).sum()
+}
+
+/// How far from the body walls have a part in the cost.
+pub(super) fn sight(local: &LocalPlanner) -> f64 {
+    let size = local.footprint.bounds().size();
+    // Robots' spaces have fixed sides, so two that pass at a slant need a gap that grows with their length.
+    size.y + 2.0 * local.margin + 0.06 + 0.2 * size.x + KERB
+}
+
+fn of_piece(local: &LocalPlanner, from: Pose, length: f64) -> Option<f64> {
+    let (swept, sight) = (local.swept_box(length), sight(local));
+    let walls = local.walls_along(from, length, sight);
+    if !local.can_drive(&walls, length) {
+        return None;
+    }
+    let (mut left, mut right) = (sight, sight);
+    for wall in walls.iter().map(Segment::bounds).filter(|wall| wall.max.x > swept.min.x && wall.min.x < swept.max.x) {
+        if wall.min.y + wall.max.y > swept.min.y + swept.max.y {
+            left = left.min(wall.min.y - swept.max.y);
+        } else {
+            right = right.min(swept.min.y - wall.max.y);
+        }
+    }
+    let tightness = (1.0 - (left.min(right) - local.margin) / COMFORT).clamp(0.0, 1.0);
+    let lane = sight - KERB;
+    let manners = if left + right < swept.size().y + 4.0 * local.margin {
+        ONE_LANE
+    } else {
+        WRONG_SIDE * ((lane + right.min(KERB) - left) / lane).clamp(0.0, 1.0)
+    };
+    Some(length * (1.0 + TIGHT * tightness * tightness + manners))
+}
