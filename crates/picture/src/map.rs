@@ -158,8 +158,9 @@ impl Pane<'_> {
             let pose = Pose { position, yaw };
             let outline: Vec<_> = track.outline.to_vec().into_iter().map(|corner| pose.to_parent(corner)).collect();
             sheet.area(panel.placed(&outline), track.color);
-            let nose = [position, pose.to_parent(track.radius * Vec2::X)];
-            sheet.lines(panel.placed(&nose), track.radius * panel.scale / 5.0, PAPER);
+            let (centre, radius) = track.core;
+            let nose = [centre, centre + radius * Vec2::X].map(|end| pose.to_parent(end));
+            sheet.lines(panel.placed(&nose), radius * panel.scale / 5.0, PAPER);
         }
     }
 }

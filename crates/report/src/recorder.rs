@@ -167,6 +167,7 @@ impl Recorder {
             color: PERSON_COLOR,
             outline: Points::new(footprint.map_or(&circle, |footprint| footprint.corners())),
             radius,
+            core: footprint.map_or((Vec2::ZERO, radius), |footprint| footprint.core()),
             max_speed,
             goals: Points::default(),
             positions: Points::new(&samples().map(|sample| sample.pose.position).collect::<Vec<_>>()),

@@ -42,6 +42,8 @@ pub struct Track {
     pub outline: Points,
     /// Of the circle around its shape, m.
     pub radius: f64,
+    /// The centre and radius of a large disc inside its shape, on which its heading is marked.
+    pub core: (Vec2, f64),
     /// m/s.
     pub max_speed: f64,
     /// The places that the scenario sends it to.

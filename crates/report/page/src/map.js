@@ -101,7 +101,8 @@ export class MapView {
       pen.translate(x, y);
       pen.rotate(yaw);
       fill(pen, radius > track.radius ? circle([0, 0], radius) : pathOf([track.outline]), track.color);
-      stroke(pen, pathOf([[[0, 0], [track.radius, 0]]]), "#fff", track.radius / 5);
+      const [centre, nose] = track.core;
+      stroke(pen, pathOf([[centre, [centre[0] + nose, centre[1]]]]), "#fff", nose / 5);
       pen.restore();
       if (track === picked || radius > NAMED_RADIUS * pixel) labels.push([[x, y + radius + 13 * pixel], track.name, "#222"]);
     }

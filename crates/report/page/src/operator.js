@@ -46,8 +46,9 @@ export class OperatorView {
       const height = 0.6 * this.#style.height;
       replace(this.#body, prism(track.outline, height));
       this.#body.material.color.setHex(track.rgb.slice(0, 3).reduce((hex, channel) => 256 * hex + channel));
-      this.#nose.scale.set(0.9 * track.radius, 0.9 * track.radius, 1);
-      this.#nose.position.z = height;
+      const [[x, y], radius] = track.core;
+      this.#nose.scale.set(0.9 * radius, 0.9 * radius, 1);
+      this.#nose.position.set(x, y, height);
     }
     if (track !== this.#shown.track || glimpse.frame !== this.#shown.frame) this.#build(glimpse);
     this.#shown = { track, frame: glimpse.frame };

@@ -15,9 +15,9 @@
  *   ramp: number[][]}} ScanStyle
  */
 /**
- * @typedef {{name: string, color: Color, outline: PackedPoints, radius: number, max_speed: number, goals: PackedPoints,
- *   positions: PackedPoints, yaws: string, speeds: string, clearances: string, statuses: string,
- *   glimpses: Glimpse[]}} PackedTrack
+ * @typedef {{name: string, color: Color, outline: PackedPoints, radius: number, core: [Point, number],
+ *   max_speed: number, goals: PackedPoints, positions: PackedPoints, yaws: string, speeds: string, clearances: string,
+ *   statuses: string, glimpses: Glimpse[]}} PackedTrack
  */
 /**
  * @typedef {{title: string, verdict: string, avoidance: string, bounds: [Point, Point], times: string,

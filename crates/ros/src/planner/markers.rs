@@ -63,6 +63,7 @@ fn robot(portrait: &Portrait, colour: [f32; 3]) -> [Option<Marker>; PARTS.len()]
         let corners = space.corners();
         line(Marker::LINE_STRIP, corners.into_iter().chain([corners[0]]), 0.008, rgba(colour, 0.5))
     };
+    let (core, nose) = portrait.footprint.as_ref().map_or((Vec2::ZERO, portrait.radius), |footprint| footprint.core());
     let body = match &portrait.footprint {
         Some(footprint) => {
             Marker { points: prism(footprint), ..shape(Marker::TRIANGLE_LIST, pose, 0.0, [1.0; 3], rgba(colour, 1.0)) }
@@ -71,7 +72,13 @@ fn robot(portrait: &Portrait, colour: [f32; 3]) -> [Option<Marker>; PARTS.len()]
     };
     [
         Some(body),
-        Some(shape(Marker::ARROW, pose, HEIGHT, [portrait.radius, 0.03, 0.03], rgba([1.0; 3], 1.0))),
+        Some(shape(
+            Marker::ARROW,
+            Pose { position: pose.to_parent(core), ..pose },
+            HEIGHT,
+            [nose, 0.03, 0.03],
+            rgba([1.0; 3], 1.0),
+        )),
         Some(Marker { text: portrait.label.clone(), ..label }),
         portrait.is_selected.then(halo),
         portrait.goal.map(spot),
