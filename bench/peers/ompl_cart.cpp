@@ -1,5 +1,5 @@
 // Runs OMPL's PRM in SE(2) for a rectangle, on the map and query on standard input, which bench/src/cart.rs writes.
-//   ompl-cart uniform|gaussian|bridge|obstacle NEIGHBOURS YAW_WEIGHT SEED SECONDS
+//   ompl-cart uniform|gaussian|bridge|obstacle NEIGHBOURS YAW_WEIGHT SEED SECONDS forest|graph
 // It prints 1 if it found a route within SECONDS of CPU time and else 0, and the CPU seconds from the walls to that.
 // Motions are OMPL's own, so the rectangle may slide sideways while it turns.
 
@@ -142,7 +142,8 @@ int main(int, char **arguments) {
   ompl::msg::noOutputHandler();
   ompl::RNG::setSeed(std::stoul(arguments[4]));
   Map map;
-  const Pose start{next<double>(), next<double>(), next<double>()}, goal{next<double>(), next<double>(), next<double>()};
+  const Pose start{next<double>(), next<double>(), next<double>()};
+  const Pose goal{next<double>(), next<double>(), next<double>()};
 
   const double began = seconds(CLOCK_THREAD_CPUTIME_ID);
   const auto taken = [&] { return seconds(CLOCK_THREAD_CPUTIME_ID) - began; };
@@ -165,9 +166,11 @@ int main(int, char **arguments) {
   roadmap.setProblemDefinition(problem);
   roadmap.setMaxNearestNeighbors(std::stoul(arguments[2]));
   roadmap.setup();
-  // One route is all that is asked, so an edge within a component would be wasted.
-  roadmap.setConnectionFilter([&](auto a, auto b) { return !roadmap.sameComponent(a, b); });
-  const auto from = roadmap.milestone({start.x, start.y, start.yaw}), to = roadmap.milestone({goal.x, goal.y, goal.yaw});
+  // One route is all that is asked, so an edge within a component is wasted.
+  if (std::string(arguments[6]) == "forest")
+    roadmap.setConnectionFilter([&](auto a, auto b) { return !roadmap.sameComponent(a, b); });
+  const auto from = roadmap.milestone({start.x, start.y, start.yaw});
+  const auto to = roadmap.milestone({goal.x, goal.y, goal.yaw});
   unsigned asked = 0;
   bool late = false;
   roadmap.growRoadmap(ob::PlannerTerminationCondition([&] {

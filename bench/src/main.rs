@@ -1,5 +1,6 @@
 //! Measures swarm_nav and its peers on the same input. `make bench` builds the peers and runs this.
 
+mod cart;
 mod crowds;
 mod measure;
 mod nodes;
@@ -32,12 +33,13 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("orca-obstacles", orca::obstacles),
     ("orca-threads", orca::threads),
     ("prm-build", prm::rows),
+    ("prm-cart", cart::row),
     ("shapes", shapes::rows),
     ("sim", sim::row),
     ("nodes", nodes::rows),
 ];
 /// These read public maps, which are not part of this repository.
-const WITH_DATA: [&str; 3] = ["scale-fleet", "scale-map", "prm-build"];
+const WITH_DATA: [&str; 4] = ["scale-fleet", "scale-map", "prm-build", "prm-cart"];
 
 /// Measures swarm_nav and its peers on the same input.
 #[derive(Parser)]

@@ -22,11 +22,11 @@ const TRIAL_QUERIES: usize = 60;
 const SMOOTHINGS: [&str; 3] = ["none", "vertices", "vertices and shortcuts"];
 
 /// A map and its queries.
-struct Problem {
-    name: String,
-    grid: Grid,
+pub struct Problem {
+    pub name: String,
+    pub grid: Grid,
     /// A start, a goal, and the length of the shortest way along the grid's rows, columns and diagonals.
-    queries: Vec<(Vec2, Vec2, f64)>,
+    pub queries: Vec<(Vec2, Vec2, f64)>,
 }
 
 /// Seconds for the roadmap and for all queries, and the routes' length over that of the `.scen` file.
@@ -89,7 +89,7 @@ impl Problem {
         paths.iter().map(|path| Self::load(path).with_context(|| path.display().to_string())).collect()
     }
 
-    fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path)?;
         let lines: Vec<Vec<&str>> = text.lines().skip(1).map(|line| line.split_whitespace().collect()).collect();
         let map = lines.first().and_then(|line| line.get(1)).context("no queries")?;
@@ -112,13 +112,18 @@ impl Problem {
 
     /// As `peers/ompl_prm.cpp` reads it.
     fn text(&self) -> String {
-        let cells: String = self.grid.cells.iter().map(|cell| if *cell == Cell::FREE { '.' } else { '@' }).collect();
+        let cells = cells_text(&self.grid);
         let line = |(start, goal, length): &(Vec2, Vec2, f64)| {
             format!("{} {} {} {} {length}\n", start.x, start.y, goal.x, goal.y)
         };
         let queries: String = self.queries.iter().map(line).collect();
         format!("{} {} {RADIUS}\n{cells}\n{}\n{queries}", self.grid.width, self.grid.height, self.queries.len())
     }
+}
+
+/// Row by row from the bottom, with a dot for each free cell.
+pub fn cells_text(grid: &Grid) -> String {
+    grid.cells.iter().map(|cell| if *cell == Cell::FREE { '.' } else { '@' }).collect()
 }
 
 fn build(grid: &Grid) -> Roadmap {
