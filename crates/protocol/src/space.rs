@@ -2,6 +2,8 @@ use serde::{Deserialize, Serialize};
 use swarm_world::{Bounds, Footprint, Pose, Vec2};
 
 const SIDES: usize = Space::SIDES;
+/// Up to this many corners, looking at each is quicker than searching for the farthest.
+const FEW_CORNERS: usize = 12;
 const COS_1: f64 = 0.923_879_532_511_286_7;
 const COS_2: f64 = std::f64::consts::FRAC_1_SQRT_2;
 const COS_3: f64 = 0.382_683_432_365_089_8;
@@ -42,7 +44,12 @@ impl Space {
 
     /// The smallest space around a body at `pose`, grown by `margin`.
     pub fn body(footprint: &Footprint, pose: Pose, margin: f64) -> Space {
-        let back = Vec2::from_angle(-pose.yaw);
+        let heading = pose.heading();
+        if footprint.hull().len() <= FEW_CORNERS {
+            let corners = footprint.hull().iter().map(|corner| Space::disc(pose.position + heading.rotate(*corner), margin));
+            return corners.fold(Space { reach: [f64::NEG_INFINITY; SIDES] }, |space, corner| space.hull(&corner));
+        }
+        let back = Vec2::new(heading.x, -heading.y);
         let reach_along = |normal: Vec2| {
             let direction = back.rotate(normal);
             pose.position.dot(normal) + footprint.extreme(direction).dot(direction) + margin
@@ -52,7 +59,7 @@ impl Space {
 
     /// A space around all that such a body sweeps as it turns on the spot by `angle`.
     pub fn turning(footprint: &Footprint, pose: Pose, angle: f64, margin: f64) -> Space {
-        let turns = (angle.abs() / 0.1).ceil().max(1.0);
+        let turns = (angle.abs() / 0.2).ceil().max(1.0);
         // A corner's arc bulges out between two samples.
         let margin = margin + footprint.radius() * (1.0 - (angle / turns / 2.0).cos());
         let turned = |turn: u32| Pose { yaw: pose.yaw + angle * f64::from(turn) / turns, ..pose };
@@ -70,7 +77,7 @@ impl Space {
     /// The smallest space around both.
     #[inline]
     pub fn hull(&self, other: &Space) -> Space {
-        Space { reach: std::array::from_fn(|side| self.reach[side].max(other.reach[side])) }
+        Space { reach: std::array::from_fn(|side| if self.reach[side] > other.reach[side] { self.reach[side] } else { other.reach[side] }) }
     }
 
     /// What both cover.
@@ -86,8 +93,12 @@ impl Space {
     }
 
     /// The widest strip that parts the two; negative if no side does.
+    #[inline]
     pub fn gap(&self, other: &Space) -> f64 {
-        (0..SIDES).map(|side| self.gap_across(side, other)).fold(f64::NEG_INFINITY, f64::max)
+        let wider = |a: f64, b: f64| if a > b { a } else { b };
+        let across = |side: usize| wider(self.gap_across(side, other), self.gap_across(side + SIDES / 2, other));
+        let quarters: [f64; 4] = std::array::from_fn(|side| wider(across(side), across(side + SIDES / 4)));
+        wider(wider(quarters[0], quarters[2]), wider(quarters[1], quarters[3]))
     }
 
     /// Whether `point` is inside, or less than `margin` outside each side.

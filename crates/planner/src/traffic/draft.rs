@@ -13,6 +13,9 @@ use super::trip::Trip;
 use super::windows::{Manners, Outlook, Part};
 use crate::roadmaps::Roadmaps;
 
+/// Expanding a node for a footprint counts as so many for a disc.
+const FOOTPRINT_WORK: usize = 8;
+
 /// One round of planning.
 pub struct Draft<'a> {
     pub now: f64,
@@ -90,7 +93,7 @@ impl Draft<'_> {
         let mut left = budget;
         let stops = Search::new(&outlook, &chart, self.hazards, target, barred)
             .run(|place| self.trips[robot].goal_at(place), &mut left);
-        self.work += budget - left + 20;
+        self.work += (budget - left + 20) * if chart.poses.is_some() { FOOTPRINT_WORK } else { 1 };
         let stops = stops?;
 
         let mut in_the_way = Vec::new();

@@ -6,11 +6,11 @@ use super::LocalPlanner;
 
 /// With this much to spare on each side, a drive is not tight, m.
 const COMFORT: f64 = 0.08;
-/// Surcharges on the length: with nothing to spare, where two such bodies cannot pass, and for taking the left side
-/// where they can.
+/// Surcharges on the length: with nothing to spare, for leaving another such body no room to pass, and on top of
+/// that for keeping left where it would have.
 const TIGHT: f64 = 0.6;
-const ONE_LANE: f64 = 0.8;
-const WRONG_SIDE: f64 = 1.2;
+const IN_THE_WAY: f64 = 0.8;
+const WRONG_SIDE: f64 = 1.0;
 /// Keeping right never asks a body to come nearer to the wall than this, m.
 const KERB: f64 = 0.2;
 /// A long drive is costed in pieces no longer than this, m.
@@ -44,11 +44,13 @@ fn of_piece(local: &LocalPlanner, from: Pose, length: f64) -> Option<f64> {
         }
     }
     let tightness = (1.0 - (left.min(right) - local.margin) / COMFORT).clamp(0.0, 1.0);
-    let lane = sight - KERB;
-    let manners = if left + right < swept.size().y + 4.0 * local.margin {
-        ONE_LANE
+    // The other is expected to keep as near to its wall as this one does.
+    let (beside, least, ample) = (left - right.min(KERB), swept.size().y + 2.0 * local.margin, sight - KERB);
+    let manners = if left + right < least + 2.0 * local.margin {
+        IN_THE_WAY
     } else {
-        WRONG_SIDE * ((lane + right.min(KERB) - left) / lane).clamp(0.0, 1.0)
+        IN_THE_WAY * (1.0 - (beside - least) / COMFORT).clamp(0.0, 1.0)
+            + WRONG_SIDE * (1.0 - beside / ample).clamp(0.0, 1.0)
     };
     Some(length * (1.0 + TIGHT * tightness * tightness + manners))
 }

@@ -16,8 +16,9 @@ pub struct FloorPlan {
     pub size: Vec2,
 }
 
-/// Rooms for at least `area` square metres, all connected for a disc of radius `widest`.
-pub fn generate(random: &mut Pcg64Mcg, widest: f64, area: f64) -> FloorPlan {
+/// Rooms for at least `area` square metres, in which a disc of radius `widest` gets about. They are all connected for
+/// one of radius `through_doors`.
+pub fn generate(random: &mut Pcg64Mcg, widest: f64, through_doors: f64, area: f64) -> FloorPlan {
     let least_side = (8.0 * widest).max(2.2);
     let rooms = ((area / (least_side + 1.0).powi(2)).ceil() as usize).max(random.random_range(1..=4));
     let rows = random.random_range(1..=rooms.isqrt());
@@ -38,12 +39,12 @@ pub fn generate(random: &mut Pcg64Mcg, widest: f64, area: f64) -> FloorPlan {
                 // One room stays empty, so that there is somewhere to pass.
                 (true, true) if (column, row) == (1, 1) => {}
                 (true, true) => plan.furnish(random, x, y, widest),
-                (false, true) if is_inner => plan
-                    .solids
-                    .extend(wall(random, x, y, widest, has_door).into_iter().map(|(x, y)| rectangle(frame, x, y))),
-                (true, false) if is_inner => plan
-                    .solids
-                    .extend(wall(random, y, x, widest, has_door).into_iter().map(|(y, x)| rectangle(frame, x, y))),
+                (false, true) if is_inner => plan.solids.extend(
+                    wall(random, x, y, through_doors, has_door).into_iter().map(|(x, y)| rectangle(frame, x, y)),
+                ),
+                (true, false) if is_inner => plan.solids.extend(
+                    wall(random, y, x, through_doors, has_door).into_iter().map(|(y, x)| rectangle(frame, x, y)),
+                ),
                 _ => plan.solids.push(rectangle(frame, x, y)),
             }
         }

@@ -9,17 +9,24 @@ use swarm_world::{Floor, Vec2};
 use crate::floor_plan::{self, FloorPlan};
 
 /// The scenario of a seed, and whether it is built to be solvable: all are, unless a robot dies.
-pub fn scenario(seed: u64) -> (String, bool) {
+/// `with_footprints`, most robots are no discs, and doors may be too narrow for their circles.
+pub fn scenario(seed: u64, with_footprints: bool) -> (String, bool) {
     let random = &mut Pcg64Mcg::seed_from_u64(seed);
     // Small fleets are as likely to find a fault as large ones, and cost less, so sizes are even on a log scale.
-    let count = (2.0 * 20.5_f64.powf(random.random())) as usize;
+    let count = (2.0 * f64::powf(if with_footprints { 4.5 } else { 20.5 }, random.random())) as usize;
     let pose_error = *[0.0, 0.01, 0.03, 0.05].choose(random).unwrap();
-    let kinds: Vec<Value> = (0..random.random_range(1..=3)).map(|_| model(random)).collect();
-    let models: Vec<&Value> = (0..count).map(|_| kinds.choose(random).unwrap()).collect();
-    let radii: Vec<f64> = models.iter().map(|model| model["radius"].as_f64().unwrap() + pose_error).collect();
+    let kinds = random.random_range(1..=3);
+    let kind = |index| {
+        let has_footprint = with_footprints && (index == 0 || random.random_bool(0.5));
+        model(random, has_footprint)
+    };
+    let kinds: Vec<Kind> = (0..kinds).map(kind).collect();
+    let models: Vec<&Kind> = (0..count).map(|_| kinds.choose(random).unwrap()).collect();
+    let radii: Vec<f64> = models.iter().map(|model| model.radius + pose_error).collect();
     let widest = radii.iter().copied().fold(0.0, f64::max);
+    let through_doors = models.iter().map(|model| model.half_width + pose_error).fold(0.0, f64::max);
     let area = radii.iter().map(|radius| (2.0 * radius + 0.15).powi(2)).sum::<f64>() * random.random_range(4.0..10.0);
-    let plan = floor_plan::generate(random, widest, area);
+    let plan = floor_plan::generate(random, widest, through_doors, area);
 
     let [starts, stops, ends] = [(); 3].map(|()| places(random, &plan, &radii));
     let robots = (0..count).map(|robot| {
@@ -31,7 +38,7 @@ pub fn scenario(seed: u64) -> (String, bool) {
             _ => json!([ends[robot]]),
         };
         let clock_offset = [0.0, 2.0, -2.0, 3.2e7].choose(random).unwrap();
-        json!({"name": format!("r{robot}"), "start": with_yaw(starts[robot], random), "goals": goals, "model": models[robot], "clock_offset": clock_offset})
+        json!({"name": format!("r{robot}"), "start": with_yaw(starts[robot], random), "goals": goals, "model": models[robot].keys, "clock_offset": clock_offset})
     });
     let robots: Vec<Value> = robots.collect();
 
@@ -60,12 +67,34 @@ fn as_yaml(keys: &Value) -> String {
     lines.collect()
 }
 
-fn model(random: &mut Pcg64Mcg) -> Value {
+struct Kind {
+    keys: Value,
+    radius: f64,
+    /// With the room to steer that a footprint needs in a door.
+    half_width: f64,
+}
+
+fn model(random: &mut Pcg64Mcg, has_footprint: bool) -> Kind {
     let mut between = |least: f64, most: f64| (random.random_range(least..most) * 1000.0).round() / 1000.0;
-    json!({
-        "radius": between(0.1, 0.3), "max_speed": between(0.18, 0.7), "max_turn_rate": between(1.0, 3.0),
+    let radius = between(0.1, 0.3);
+    let mut keys = json!({
+        "max_speed": between(0.18, 0.7), "max_turn_rate": between(1.0, 3.0),
         "max_accel": between(0.3, 1.5), "max_turn_accel": between(1.5, 8.0),
-    })
+    });
+    if !has_footprint {
+        keys["radius"] = json!(radius);
+        return Kind { keys, radius, half_width: radius };
+    }
+    let (front, back, left, right) = (between(0.2, 0.55), -between(0.1, 0.5), radius, -between(0.1, 0.25));
+    let mut corners = vec![[back, left], [back, right], [front, right]];
+    corners.extend(match between(0.0, 4.0) as u32 {
+        0 => vec![[front, 0.03], [0.05, 0.03], [0.05, left]],
+        1 => vec![[front / 2.0, left]],
+        _ => vec![[front, left]],
+    });
+    keys["footprint"] = json!(corners);
+    let radius = corners.iter().map(|corner| Vec2::from(*corner).length()).fold(0.0, f64::max);
+    Kind { keys, radius, half_width: (left - right) / 2.0 + 0.02 }
 }
 
 /// A place for each robot, anywhere that it fits: in rooms, doors, corridors and bays alike.

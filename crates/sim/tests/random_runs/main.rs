@@ -1,6 +1,6 @@
 //! Random fleets on random floor plans, on bad days.
 //!
-//! `SWARM_SEEDS=0..10000 cargo test --release -p swarm-sim --test random_runs -- --nocapture` runs more seeds.
+//! `SWARM_SEEDS=0..10000 cargo test --release -p swarm-sim --test random_runs -- --nocapture discs` runs more seeds.
 //! Each run that fails is saved as a scenario file, for `swarm sim FILE --seed SEED`.
 
 mod floor_plan;
@@ -12,20 +12,32 @@ use rayon::prelude::*;
 use swarm_sim::{Scenario, Simulation};
 
 #[test]
-fn no_run_has_a_contact_and_solvable_runs_finish() {
-    let seeds = std::env::var("SWARM_SEEDS").unwrap_or("0..40".into());
+fn discs_never_touch_and_solvable_runs_finish() {
+    check("random", "0..40", false);
+}
+
+#[test]
+fn footprints_never_touch_and_solvable_runs_finish() {
+    check("shapes", "0..10", true);
+}
+
+fn check(name: &str, usual_seeds: &str, with_footprints: bool) {
+    let seeds = std::env::var("SWARM_SEEDS").unwrap_or(usual_seeds.into());
     let (first, end) = seeds.split_once("..").expect("SWARM_SEEDS is FIRST..END");
     let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
 
     let outcomes: Vec<(bool, bool, bool)> = (seeds.par_iter().with_max_len(1))
         .map(|&seed| {
-            let (text, is_solvable) = generate::scenario(seed);
-            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.yaml"));
+            let (text, is_solvable) = generate::scenario(seed, with_footprints);
+            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{seed}.yaml"));
+            // Saved first, in case the run panics or never ends.
+            std::fs::write(&path, &text).unwrap();
             let summary = Simulation::new(&Scenario::parse(&text, &path).unwrap(), seed).run();
             let (has_touched, has_jammed) = (!summary.contacts.is_empty(), is_solvable && summary.makespan.is_none());
             if has_touched || has_jammed {
-                std::fs::write(&path, text).unwrap();
                 println!("{summary}");
+            } else {
+                std::fs::remove_file(&path).unwrap();
             }
             if seed % 500 == 499 {
                 println!("at seed {seed}");

@@ -35,12 +35,18 @@ impl Search<'_> {
             let onto = self.nodes_at(entry.to);
             self.link_end(START, Segment::new(rest, roadmap.position(entry.to)), Part::Entry, onto);
         }
-        self.explore(budget, 1, |search, index, vertex| {
-            if let Some((place, node)) = end.clone().filter(|_| exits.iter().any(|exit| exit.to == vertex)) {
-                search.link_end(index, Segment::new(roadmap.position(vertex), place), Part::Exit, node);
+        loop {
+            let (_, index) = self.queue.pop()?;
+            if self.nodes[index as usize].is_end {
+                return Some(index);
             }
-            search.follow_edges(index, vertex);
-        })
+            let Some(vertex) = self.close(index) else { continue };
+            *budget = budget.checked_sub(1)?;
+            if let Some((place, node)) = end.clone().filter(|_| exits.iter().any(|exit| exit.to == vertex)) {
+                self.link_end(index, Segment::new(roadmap.position(vertex), place), Part::Exit, node);
+            }
+            self.follow_edges(index, vertex);
+        }
     }
 
     fn follow_edges(&mut self, index: u32, vertex: VertexId) {
@@ -50,7 +56,7 @@ impl Search<'_> {
         let is_near_hazard = self.hazards.nearest(here, from_hazards + roadmap.longest_edge()).is_some();
         for edge in roadmap.edges(vertex) {
             let onto = self.nodes_at(edge.to);
-            if self.is_any_open(onto.clone()) {
+            if onto.clone().any(|next| !self.nodes[next as usize].closed) {
                 let path = Segment::new(here, roadmap.position(edge.to));
                 if !is_near_hazard || self.hazards.along(path, from_hazards).is_none() {
                     self.relax(index, span, onto, [0.0; 2], path.length() / size.speed, edge.cost.into());

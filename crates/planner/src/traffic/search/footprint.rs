@@ -4,24 +4,37 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use swarm_roadmap::{Arrival, Edge, Leg, PoseRoadmap, Station, VertexId};
-use swarm_world::{Goal, Segment, Vec2};
+use swarm_roadmap::{Arrival, Edge, PoseRoadmap, Station, VertexId};
+use swarm_world::{Goal, Segment};
 
-use super::{START, Search, Target};
+use super::{EFFORT, Node, START, Search, Target};
 use crate::traffic::schedule::Layers;
 use crate::traffic::steps::Move;
 use crate::traffic::windows::Part;
 
-/// An expansion costs about as much as this many of a disc's.
-const EFFORT: usize = 4;
-/// Among other robots, a vertex has nodes for each of this many headings.
-const HEADINGS: f64 = 64.0;
+/// Among other robots, a vertex has nodes for so many sectors of headings: where the body can turn round, and elsewhere.
+const FEW_HEADINGS: f64 = 16.0;
+const MANY_HEADINGS: f64 = 64.0;
+/// Entries of the queue from this number on are offers, not nodes.
+const FIRST_OFFER: u32 = 1 << 31;
+
+/// A move that the walls allow. Checking it against the other robots is dear, and waits until it is the most promising.
+#[derive(Clone, Copy)]
+struct Offer {
+    from: u32,
+    /// `None` for the destination.
+    to: Option<VertexId>,
+    mv: Move,
+    /// With surcharges.
+    length: f64,
+}
 
 struct Moves<'a> {
     roadmap: &'a PoseRoadmap,
     arrivals: Vec<Arrival>,
-    /// For each vertex met so far, whether it matters to other robots how the body stands there.
-    is_cramped: FxHashMap<VertexId, bool>,
+    offers: Vec<Offer>,
+    /// How many sectors each vertex has that was met so far.
+    headings: FxHashMap<VertexId, f64>,
 }
 
 impl Search<'_> {
@@ -43,34 +56,57 @@ impl Search<'_> {
             let windows = likely.filter_map(|(place, yaw)| self.last_window(&Move::still(place, yaw)));
             self.target_free_at = windows.map(|window| window.from).reduce(f64::min)?;
         }
-        let mut moves = Moves { roadmap, arrivals, is_cramped: FxHashMap::default() };
+        let mut moves = Moves { roadmap, arrivals, offers: Vec::new(), headings: FxHashMap::default() };
         self.leave(&mut moves, START, &departure, &roadmap.entries(&departure));
-        self.explore(budget, EFFORT, |search, index, vertex| {
-            search.leave(&mut moves, index, &roadmap.station(vertex), roadmap.edges(vertex));
-        })
+        loop {
+            let (_, index) = self.queue.pop()?;
+            if let Some(offer) = index.checked_sub(FIRST_OFFER) {
+                self.check(&mut moves, offer as usize);
+            } else if self.nodes[index as usize].is_end {
+                return Some(index);
+            } else if let Some(vertex) = self.close(index) {
+                *budget = budget.checked_sub(1)?;
+                self.leave(&mut moves, index, &roadmap.station(vertex), roadmap.edges(vertex));
+            }
+        }
     }
 
     fn leave(&mut self, moves: &mut Moves, from: u32, station: &Station, edges: &[Edge]) {
         let (roadmap, yaw) = (moves.roadmap, self.nodes[from as usize].stop.yaws[1]);
-        let move_of =
-            |leg: &Leg, to: Vec2| Move { path: Segment::new(station.position, to), yaws: [yaw, leg.heading, leg.yaw] };
-        let [to_vertex, to_goal] = if from == START { [Part::Entry, Part::Direct] } else { [Part::Edge, Part::Exit] };
-        for arrival in moves.arrivals.iter().filter(|arrival| roadmap.is_in_reach(station, arrival.station.position)) {
-            let place = arrival.station.position;
-            if let Some(leg) = roadmap.leg_to(station, yaw, arrival)
-                && self.is_clear_of_hazards(from, &move_of(&leg, place))
-                && let Some(window) = self.last_window(&Move::still(place, leg.yaw))
-            {
-                let end = self.add_node(place, None, window, true);
-                self.link(from, &move_of(&leg, place), to_goal, end, leg.cost);
-            }
+        let near = moves.arrivals.iter().filter(|arrival| roadmap.is_in_reach(station, arrival.station.position));
+        let exits = near.filter_map(|arrival| Some((None, arrival.station.position, roadmap.leg_to(station, yaw, arrival)?)));
+        let onward = edges.iter().map(|edge| (Some(edge.to), roadmap.vertex(edge.to).position, roadmap.along(station, yaw, edge)));
+        for (to, place, leg) in exits.chain(onward) {
+            let mv = Move { path: Segment::new(station.position, place), yaws: [yaw, leg.heading, leg.yaw] };
+            let offer = Offer { from, to, mv, length: leg.cost };
+            let (cost, arrive) = self.at_best(&offer);
+            self.queue.push(self.promise(to, cost, arrive), FIRST_OFFER + moves.offers.len() as u32);
+            moves.offers.push(offer);
         }
-        for edge in edges {
-            let (leg, place) = (roadmap.along(station, yaw, edge), roadmap.vertex(edge.to).position);
-            let onto = self.nodes_facing(moves, edge.to, leg.yaw);
-            if self.is_any_open(onto.clone()) && self.is_clear_of_hazards(from, &move_of(&leg, place)) {
-                self.link(from, &move_of(&leg, place), to_vertex, onto, leg.cost);
+    }
+
+    /// The cost and the time at the end of a move, if no robot is in its way.
+    fn at_best(&self, offer: &Offer) -> (f64, f64) {
+        let (node, size) = (&self.nodes[offer.from as usize], &self.outlook.plan.size);
+        (node.cost + (1.0 + EFFORT) * offer.length / size.speed, node.stop.arrive + offer.mv.duration(size))
+    }
+
+    fn check(&mut self, moves: &mut Moves, offer: usize) {
+        let offer = moves.offers[offer];
+        let (Offer { from, to, mv, length }, (cost, arrive)) = (offer, self.at_best(&offer));
+        let (onto, parts) = match to {
+            Some(vertex) => (self.nodes_facing(moves, vertex, mv.yaws[2]), [Part::Entry, Part::Edge]),
+            None => {
+                let Some(window) = self.last_window(&Move::still(mv.path.to, mv.yaws[2])) else { return };
+                (self.add_node(mv.path.to, None, window, true), [Part::Direct, Part::Exit])
             }
+        };
+        let latest = self.nodes[from as usize].window.until;
+        let could_gain = |node: &Node| {
+            !node.closed && node.window.until >= arrive && node.window.from < latest && cost + node.window.toll < node.cost
+        };
+        if onto.clone().any(|node| could_gain(&self.nodes[node as usize])) && self.is_clear_of_hazards(from, &mv) {
+            self.link(from, &mv, parts[usize::from(from != START)], onto, length);
         }
     }
 
@@ -89,24 +125,28 @@ impl Search<'_> {
         is_clear
     }
 
-    /// Where there is room, one set of nodes serves for every heading, with the windows of a whole turn.
+    /// The nodes of a vertex for a heading. The more room there is, the more headings share them.
     fn nodes_facing(&mut self, moves: &mut Moves, vertex: VertexId, yaw: f64) -> Range<u32> {
         let (place, radius) = (moves.roadmap.vertex(vertex), self.outlook.plan.size.radius);
         let point = Segment::new(place.position, place.position);
-        let is_cramped = *moves.is_cramped.entry(vertex).or_insert_with(|| {
-            let layers =
-                if place.clearance < 2.0 * radius { self.outlook.layers_at(place.position) } else { Layers::Rests };
-            self.outlook.is_contested(layers, point) || self.hazards.nearest(place.position, 1.1 * radius).is_some()
+        let headings = *moves.headings.entry(vertex).or_insert_with(|| {
+            let layers = if place.clearance < 2.0 * radius { self.outlook.layers_at(place.position) } else { Layers::Rests };
+            match self.outlook.is_contested(layers, point) || self.hazards.nearest(place.position, 1.1 * radius).is_some() {
+                false => 1.0,
+                true if place.clearance > radius => FEW_HEADINGS,
+                true => MANY_HEADINGS,
+            }
         });
-        let key = (vertex, if is_cramped { (yaw / TAU * HEADINGS).round().rem_euclid(HEADINGS) as u32 } else { 0 });
-        if let Some(known) = self.nodes_of.get(&key) {
+        let sector = (yaw / TAU * headings).round().rem_euclid(headings);
+        if let Some(known) = self.nodes_of.get(&(vertex, sector as u32)) {
             return known.clone();
         }
         self.windows.clear();
         if !(self.barred)(place.position) {
-            let standing = Move { path: point, yaws: [yaw, yaw, if is_cramped { yaw } else { yaw + TAU }] };
-            self.outlook.windows(&standing, Part::Vertex, &mut self.busy, &mut self.windows);
+            // A narrow sector is as good as its first heading.
+            let [from, to] = if headings < MANY_HEADINGS { [-0.5, 0.5].map(|end| (sector + end) * TAU / headings) } else { [yaw; 2] };
+            self.outlook.windows(&Move { path: point, yaws: [from, from, to] }, Part::Vertex, &mut self.busy, &mut self.windows);
         }
-        self.add_nodes(key, place.position)
+        self.add_nodes((vertex, sector as u32), place.position)
     }
 }

@@ -119,30 +119,17 @@ impl<'a> Search<'a> {
         Some(stops)
     }
 
-    /// Has `expand` offer the moves from each node in turn, which costs `effort` of the budget. Gives the end node.
+    /// Closes a node that has come off the queue. Gives its vertex, if the moves from there have yet to be tried.
     #[inline]
-    fn explore(
-        &mut self,
-        budget: &mut usize,
-        effort: usize,
-        mut expand: impl FnMut(&mut Self, u32, VertexId),
-    ) -> Option<u32> {
-        while let Some((_, index)) = self.queue.pop() {
-            let node = self.nodes[index as usize];
-            if node.is_end {
-                return Some(index);
-            } else if std::mem::replace(&mut self.nodes[index as usize].closed, true) {
-                continue;
-            }
-            *budget = budget.checked_sub(effort)?;
-            let Some(vertex) = node.stop.vertex else { continue };
-            if let Some(cost) = self.cost_of_staying(vertex, node.window) {
-                self.queue.push((node.cost + cost) as f32, self.nodes.len() as u32);
-                self.nodes.push(Node { is_end: true, ..node });
-            }
-            expand(self, index, vertex);
+    fn close(&mut self, index: u32) -> Option<VertexId> {
+        let node = self.nodes[index as usize];
+        let vertex = node.stop.vertex.filter(|_| !node.closed)?;
+        self.nodes[index as usize].closed = true;
+        if let Some(cost) = self.cost_of_staying(vertex, node.window) {
+            self.queue.push((node.cost + cost) as f32, self.nodes.len() as u32);
+            self.nodes.push(Node { is_end: true, ..node });
         }
-        None
+        Some(vertex)
     }
 
     fn cost_of_staying(&self, vertex: VertexId, window: Window) -> Option<f64> {
@@ -199,20 +186,23 @@ impl<'a> Search<'a> {
                 + next.window.toll;
             if arrive <= span.until.min(next.window.until) && cost < next.cost && !next.closed {
                 (next.stop, next.cost, next.parent) = (Stop { depart, arrive, yaws, ..next.stop }, cost, from);
-                let to_go = next.stop.vertex.map_or(0.0, |vertex| self.time_to_go(vertex));
-                let haste = if self.chart.poses.is_some() { FOOTPRINT_HASTE } else { HASTE };
-                let time_left = (haste * to_go).max(self.target_free_at - arrive + (haste - 1.0) * to_go);
-                self.queue.push((cost + time_left + haste * EFFORT * to_go) as f32, index);
+                let vertex = next.stop.vertex;
+                self.queue.push(self.promise(vertex, cost, arrive), index);
             }
         }
     }
 
-    fn time_to_go(&self, vertex: VertexId) -> f64 {
-        self.beacon.map_or(0.0, |beacon| self.chart.estimate(vertex, beacon) / self.outlook.plan.size.speed)
+    /// What a whole route is likely to cost that gets to `vertex`, or else the target, at this cost and time.
+    #[inline]
+    fn promise(&self, vertex: Option<VertexId>, cost: f64, arrive: f64) -> f32 {
+        let to_go = vertex.map_or(0.0, |vertex| self.time_to_go(vertex));
+        let haste = if self.chart.poses.is_some() { FOOTPRINT_HASTE } else { HASTE };
+        let time_left = (haste * to_go).max(self.target_free_at - arrive + (haste - 1.0) * to_go);
+        (cost + time_left + haste * EFFORT * to_go) as f32
     }
 
-    fn is_any_open(&self, nodes: Range<u32>) -> bool {
-        nodes.into_iter().any(|node| !self.nodes[node as usize].closed)
+    fn time_to_go(&self, vertex: VertexId) -> f64 {
+        self.beacon.map_or(0.0, |beacon| self.chart.estimate(vertex, beacon) / self.outlook.plan.size.speed)
     }
 
     /// Adds a node for each of the windows at hand, and files them under `key`.
