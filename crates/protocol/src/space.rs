@@ -46,7 +46,8 @@ impl Space {
     pub fn body(footprint: &Footprint, pose: Pose, margin: f64) -> Space {
         let heading = pose.heading();
         if footprint.hull().len() <= FEW_CORNERS {
-            let corners = footprint.hull().iter().map(|corner| Space::disc(pose.position + heading.rotate(*corner), margin));
+            let corners =
+                footprint.hull().iter().map(|corner| Space::disc(pose.position + heading.rotate(*corner), margin));
             return corners.fold(Space { reach: [f64::NEG_INFINITY; SIDES] }, |space, corner| space.hull(&corner));
         }
         let back = Vec2::new(heading.x, -heading.y);
@@ -77,7 +78,11 @@ impl Space {
     /// The smallest space around both.
     #[inline]
     pub fn hull(&self, other: &Space) -> Space {
-        Space { reach: std::array::from_fn(|side| if self.reach[side] > other.reach[side] { self.reach[side] } else { other.reach[side] }) }
+        Space {
+            reach: std::array::from_fn(|side| {
+                if self.reach[side] > other.reach[side] { self.reach[side] } else { other.reach[side] }
+            }),
+        }
     }
 
     /// What both cover.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use swarm_protocol::RobotId;
+use swarm_protocol::{RobotId, Status};
 use swarm_world::Vec2;
 
 use super::draft::{Draft, Way};
@@ -16,6 +16,8 @@ use super::windows::{Manners, RESTING_GAP};
 const MOST_DISPLACED: usize = 30;
 /// Once searches that came to nothing have expanded this many nodes, a round leaves untangling to the next.
 const MOST_WASTED_WORK: usize = 150_000;
+/// A floor counts as packed once this many robots of a round have needed untangling.
+const PACKED: usize = 4;
 const EVASION_BUDGET: usize = 8_000;
 
 /// Why a robot's plan does not end at its goal.
@@ -23,6 +25,8 @@ const EVASION_BUDGET: usize = 8_000;
 pub enum Setback {
     GoalTaken(RobotId),
     NoWay,
+    /// The round has spent its work on others.
+    PutOff,
 }
 
 /// Where a robot goes that is in another's way and has yet to be planned for.
@@ -40,7 +44,9 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
     // The plans that waiting robots had before they stepped aside. When their turn comes they may not need to.
     let mut before_evading: FxHashMap<RobotId, Plan> = FxHashMap::default();
     let mut setbacks = Vec::new();
-    let mut untanglings_left = order.len() + 16;
+    let mut tangles =
+        order.iter().filter(|&&robot| draft.trips[robot].held_up == Some(Status::AwaitingPlanner)).count();
+    let mut untangled = 0;
     let mut wasted = 0;
     while let Some(robot) = waiting.pop_front() {
         let Some(goal) = draft.trips[robot].destination.filter(|_| draft.served_goal(robot).is_none()) else {
@@ -67,19 +73,26 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
             for (other, plan) in draft.replaced[checkpoint..].iter().filter(|(other, _)| waiting.contains(other)) {
                 before_evading.entry(*other).or_insert_with(|| plan.clone());
             }
-        } else if untanglings_left > 0
-            && wasted < MOST_WASTED_WORK
-            && draft.schedule.rest_needed_at(robot).is_infinite()
-            && untangle(draft, robot, goal)
-        {
+            continue;
+        }
+        tangles += 1;
+        let is_packed = tangles > PACKED;
+        if untangled == order.len() + 16 || wasted > MOST_WASTED_WORK {
+            setbacks.push((robot, Setback::PutOff));
+        } else if draft.schedule.rest_needed_at(robot).is_infinite() && untangle(draft, robot, goal, is_packed) {
             tracing::debug!(now = draft.now, robot, "untangled");
-            untanglings_left -= 1;
+            untangled += 1;
             // Those that were moved go back, the farthest along first, since they may be bound for the same dead end.
+            let waited = waiting.len();
             for &(moved, _) in draft.replaced[checkpoint..].iter().rev() {
                 before_evading.remove(&moved);
                 if !waiting.contains(&moved) && setbacks.iter().all(|setback| setback.0 != moved) {
                     waiting.push_front(moved);
                 }
+            }
+            // On a packed floor they go last, and keep the way that was cleared open for the others.
+            if is_packed {
+                waiting.rotate_left(waiting.len() - waited);
             }
         } else {
             tracing::debug!(now = draft.now, robot, "no way");

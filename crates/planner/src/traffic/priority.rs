@@ -44,7 +44,7 @@ pub fn dispatch(draft: &mut Draft, robots: &[RobotId]) -> Vec<(RobotId, Setback)
         moved.dedup();
         let duration = |robot: &RobotId| (draft.schedule.plan(*robot).end_time() - draft.now).max(0.0);
         let makespan = moved.iter().map(duration).fold(0.0, f64::max);
-        let unplanned = setbacks.iter().filter(|setback| setback.1 == Setback::NoWay).count();
+        let unplanned = setbacks.iter().filter(|setback| !matches!(setback.1, Setback::GoalTaken(_))).count();
         let score = (unplanned, makespan + robots.iter().map(duration).sum::<f64>() / robots.len() as f64 / 2.0);
         if score < best_score {
             let plans: Vec<_> = moved.iter().map(|&robot| (robot, draft.schedule.plan(robot).clone())).collect();

@@ -113,6 +113,7 @@ impl Traffic {
         // A search for a way through robots that will stand as they did is worth repeating only if it is cheap.
         let all_at_rest = draft.schedule.plans().map(|(_, plan)| plan.end_time()).fold(now, f64::max);
         let retry_at = (now + draft.work as f64 / WORK_EACH_SECOND).min(all_at_rest).max(now + RETRY_AFTER);
+        let were_some_put_off = setbacks.iter().any(|setback| setback.1 == Setback::PutOff);
         let under_way = self.under_way();
         for robot in robots {
             self.trips[robot].held_up = None;
@@ -120,8 +121,13 @@ impl Traffic {
         for (robot, setback) in setbacks {
             let plan = self.schedule.plan(robot);
             let trip = &mut self.trips[robot];
-            let is_traffic = setback == Setback::NoWay && hazard_on_route(robot).is_none();
-            trip.retry_at = if is_traffic { retry_at } else { now + RETRY_AFTER };
+            let is_traffic = !matches!(setback, Setback::GoalTaken(_)) && hazard_on_route(robot).is_none();
+            // Those that were put off have their next try first.
+            trip.retry_at = match setback {
+                Setback::NoWay if is_traffic => retry_at + if were_some_put_off { 2.0 * RETRY_AFTER } else { 0.0 },
+                Setback::PutOff => retry_at,
+                _ => now + RETRY_AFTER,
+            };
             let (status, obstruction) = match (setback, hazard_on_route(robot)) {
                 (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
                 (_, Some(Hazard::Robot(other))) => {
@@ -135,7 +141,7 @@ impl Traffic {
                 (_, None) => (Status::AwaitingPlanner, Some(plan.rest)),
             };
             trip.held_up = Some(status);
-            if let Some(obstruction) = obstruction {
+            if let Some(obstruction) = obstruction.filter(|_| setback != Setback::PutOff) {
                 trip.suffer_setback(now, plan.rest, obstruction, if is_traffic { under_way } else { 0 });
             }
         }

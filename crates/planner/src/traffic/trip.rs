@@ -7,6 +7,8 @@ use crate::roadmaps::route_radius;
 
 /// A goal fails when its robot has been blocked at one place for this long, s.
 const PATIENCE: f64 = 180.0;
+/// And this much longer for each other robot under way, where traffic is to blame, s.
+const PATIENCE_FOR_EACH: f64 = 40.0;
 /// Setbacks nearer together than this are at one place, m.
 const SAME_PLACE: f64 = 3.0;
 
@@ -112,7 +114,8 @@ impl Trip {
             self.blocked.get_or_insert(Setbacks { since: now, place: position, count: 0, under_way });
         if place.distance(position) < SAME_PLACE {
             *count += 1;
-            if now - *since > PATIENCE && *count >= 8 && self.destination.is_some() {
+            let patience = PATIENCE + PATIENCE_FOR_EACH * under_way.saturating_sub(1) as f64;
+            if now - *since > patience && *count >= 8 && self.destination.is_some() {
                 self.fail(Failure::Obstructed(obstruction));
             }
         } else if now - *since > PATIENCE {

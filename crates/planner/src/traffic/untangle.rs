@@ -13,15 +13,26 @@ use super::search::{Stop, Target};
 use super::steps::Size;
 use super::windows::Manners;
 
-/// How far past the first robot in the way each stage of a trip goes, in body radii. In a crowd there is no room
-/// beside the whole way, but there is beside a short stage, and behind it.
-/// With each goes [`Untangler::is_thorough`].
-const ATTEMPTS: [(f64, bool); 6] =
-    [(f64::INFINITY, true), (f64::INFINITY, false), (8.0, false), (3.0, false), (8.0, true), (3.0, true)];
-const MOST_SEARCHES: usize = 300;
+/// Ways to clear a whole trip at once, and then ways to clear each stage of it. In a crowd there is no room beside the
+/// whole way, but there is beside a short stage, and behind it.
+const AT_ONCE: [Attempt; 2] = [Attempt::new(f64::INFINITY, true, 300), Attempt::new(f64::INFINITY, false, 300)];
+const IN_STAGES: [Attempt; 5] = [
+    Attempt::new(8.0, false, 50),
+    Attempt::new(3.0, false, 50),
+    Attempt::new(5.0, true, 100),
+    Attempt::new(2.0, false, 150),
+    Attempt::new(3.0, true, 200),
+];
+const MOST_STAGES: usize = 60;
+/// Where no stage can be cleared, so many of the nearest robots spread out, and this often.
+const SCATTERED: usize = 14;
+const MOST_SCATTERINGS: usize = 4;
 const DEEPEST: usize = 8;
 /// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
 const LEAST_RETREATS: [f64; 5] = [0.0, 1.0, 2.5, 5.0, 10.0];
+
+const THROUGH_ALL: Manners = Manners { toll: &|_, _| 3.0, notice: None };
+const PAST_ALL: Manners = Manners { toll: &|_, _| f64::INFINITY, notice: Some(0.0) };
 
 /// A robot that waits for its way to be cleared.
 struct Claimant<'a> {
@@ -39,21 +50,56 @@ impl Claimant<'_> {
     }
 }
 
-/// Extends the plans so that `robot` ends at `goal`. Other robots may be left away from theirs.
-pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2) -> bool {
+#[derive(Clone, Copy)]
+struct Attempt {
+    /// How far past the first robot in the way the stage goes, in body radii.
+    stage: f64,
+    /// See [`Untangler::is_thorough`].
+    is_thorough: bool,
+    searches: usize,
+}
+
+impl Attempt {
+    const fn new(stage: f64, is_thorough: bool, searches: usize) -> Self {
+        Self { stage, is_thorough, searches }
+    }
+}
+
+/// Extends the plans so that `robot` ends at `goal`. Other robots may be left away from theirs. On a floor that
+/// `is_packed`, it goes in stages from the start.
+pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2, is_packed: bool) -> bool {
     let checkpoint = draft.checkpoint();
-    for (stage, is_thorough) in ATTEMPTS {
-        let outcome =
-            Untangler { draft, searches_left: MOST_SEARCHES, is_thorough }.bring_in_stages(robot, goal, stage);
-        if outcome == Outcome::Done {
-            return true;
-        }
-        draft.roll_back(checkpoint);
-        if outcome == Outcome::NoWay {
-            break;
+    let mut outcome = if is_packed { Outcome::Stuck } else { try_stage(draft, robot, goal, &AT_ONCE) };
+    if outcome == Outcome::Stuck {
+        let mut scatterings = 0..MOST_SCATTERINGS;
+        for _ in 0..MOST_STAGES {
+            outcome = try_stage(draft, robot, goal, &IN_STAGES);
+            if outcome == Outcome::Stuck && scatterings.next().is_some() {
+                Untangler { draft, searches_left: usize::MAX, is_thorough: false }.scatter(robot, goal);
+                continue;
+            }
+            if outcome != Outcome::Done || draft.schedule.plan(robot).rest.distance(goal) < 1e-5 {
+                break;
+            }
+            outcome = Outcome::Stuck;
         }
     }
-    false
+    if outcome != Outcome::Done {
+        draft.roll_back(checkpoint);
+    }
+    outcome == Outcome::Done
+}
+
+/// Takes the robot one stage on, by the first of `attempts` that works.
+fn try_stage(draft: &mut Draft, robot: RobotId, goal: Vec2, attempts: &[Attempt]) -> Outcome {
+    let checkpoint = draft.checkpoint();
+    for &Attempt { stage, is_thorough, searches } in attempts {
+        match (Untangler { draft, searches_left: searches, is_thorough }).bring_on(robot, goal, stage) {
+            Outcome::Stuck => draft.roll_back(checkpoint),
+            outcome => return outcome,
+        }
+    }
+    Outcome::Stuck
 }
 
 #[derive(PartialEq)]
@@ -73,26 +119,41 @@ struct Untangler<'a, 'b> {
 }
 
 impl Untangler<'_, '_> {
-    fn bring_in_stages(&mut self, robot: RobotId, goal: Vec2, stage: f64) -> Outcome {
-        loop {
-            let Some(way) =
-                self.find(robot, Target::Place(goal), Manners { toll: &|_, _| 3.0, notice: None }, &|_| false)
-            else {
-                return if self.searches_left == 0 { Outcome::Stuck } else { Outcome::NoWay };
+    fn bring_on(&mut self, robot: RobotId, goal: Vec2, stage: f64) -> Outcome {
+        let Some(way) = self.find(robot, Target::Place(goal), THROUGH_ALL, &|_| false) else { return Outcome::NoWay };
+        let reach = stage * self.draft.schedule.plan(robot).size.radius;
+        let end_of_stage = way.in_the_way.first().and_then(|&first| {
+            let blocker = self.draft.schedule.plan(first).rest;
+            let distance = |stop: &Stop| stop.position.distance(blocker);
+            let nearest =
+                (0..way.stops.len()).min_by(|&a, &b| distance(&way.stops[a]).total_cmp(&distance(&way.stops[b])))?;
+            way.stops[nearest..].iter().find(|stop| distance(stop) > reach)
+        });
+        let place = end_of_stage.map_or(goal, |stop| stop.position);
+        match self.bring(robot, Target::Place(place), &|_| false, None) {
+            Outcome::Done => Outcome::Done,
+            _ => Outcome::Stuck,
+        }
+    }
+
+    /// Has the robots around one draw back from it and from its way, the outermost first, as far as each can alone.
+    fn scatter(&mut self, robot: RobotId, goal: Vec2) {
+        let (centre, size) = (self.draft.schedule.plan(robot).rest, self.draft.schedule.plan(robot).size);
+        let Some(way) = self.find(robot, Target::Place(goal), THROUGH_ALL, &|_| false) else { return };
+        let others = self.draft.schedule.plans().filter(|(other, _)| *other != robot);
+        let mut near: Vec<(f64, RobotId)> = others.map(|(other, plan)| (plan.rest.distance(centre), other)).collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let reach = size.radius * (8.0 + (self.whim() % 12) as f64);
+        for &(_, other) in near.iter().take(SCATTERED).filter(|near| near.0 < reach).rev() {
+            let (chart, others, whim) = (self.draft.chart(other), self.draft.schedule.plan(other).size, self.whim());
+            let cost = |vertex: VertexId| {
+                let place = chart.vertex(vertex).position;
+                let is_in_the_way = way.is_within(place, others.planned_distance(&size));
+                let metres = 2.0 * (reach - place.distance(centre)).max(0.0) + if is_in_the_way { reach } else { 0.0 };
+                Some((metres + ripple(place, whim)) / others.speed)
             };
-            let reach = stage * self.draft.schedule.plan(robot).size.radius;
-            let end_of_stage = way.in_the_way.first().and_then(|&first| {
-                let blocker = self.draft.schedule.plan(first).rest;
-                let distance = |stop: &Stop| stop.position.distance(blocker);
-                let nearest = (0..way.stops.len())
-                    .min_by(|&a, &b| distance(&way.stops[a]).total_cmp(&distance(&way.stops[b])))?;
-                way.stops[nearest..].iter().find(|stop| distance(stop) > reach)
-            });
-            let place = end_of_stage.map_or(goal, |stop| stop.position);
-            match self.bring(robot, Target::Place(place), &|_| false, None) {
-                Outcome::Done if place == goal => return Outcome::Done,
-                Outcome::Done => {}
-                _ => return Outcome::Stuck,
+            if let Some(refuge) = self.find(other, Target::Refuge(&cost), PAST_ALL, &|_| false) {
+                self.draft.commit(other, &refuge);
             }
         }
     }
@@ -116,8 +177,7 @@ impl Untangler<'_, '_> {
                 return Outcome::NoWay;
             };
             if way.in_the_way.is_empty() {
-                let manners = Manners { toll: &|_, _| f64::INFINITY, notice: Some(0.0) };
-                let Some(timed) = self.find(robot, Target::Place(way.end()), manners, &|_| false) else { break };
+                let Some(timed) = self.find(robot, Target::Place(way.end()), PAST_ALL, &|_| false) else { break };
                 self.draft.commit(robot, &timed);
                 return Outcome::Done;
             }
@@ -165,10 +225,7 @@ impl Untangler<'_, '_> {
                         && !ways.any(|claimant| {
                             claimant.way.is_within(place.position, size.planned_distance(&claimant.size))
                         }))
-                    .then(|| {
-                        8.0 * chart.narrowness(vertex)
-                            + unrest * (1.0 + (place.position.dot(Vec2::from_angle(whim as f64)) + whim as f64).sin())
-                    })
+                    .then(|| 8.0 * chart.narrowness(vertex) + unrest * ripple(place.position, whim))
                 };
                 let checkpoint = self.draft.checkpoint();
                 let outcome = self.bring(robot, Target::Refuge(&cost_of_refuge), &barred, Some(sender));
@@ -193,6 +250,11 @@ impl Untangler<'_, '_> {
         self.searches_left = self.searches_left.checked_sub(1)?;
         self.draft.find(robot, target, manners, barred, usize::MAX)
     }
+}
+
+/// From 0 to 2, in waves across the floor that differ with `whim`.
+fn ripple(place: Vec2, whim: usize) -> f64 {
+    1.0 + (place.dot(Vec2::from_angle(whim as f64)) + whim as f64).sin()
 }
 
 /// Which vertices can be reached from `point` without using a barred one.

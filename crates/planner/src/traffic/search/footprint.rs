@@ -74,8 +74,11 @@ impl Search<'_> {
     fn leave(&mut self, moves: &mut Moves, from: u32, station: &Station, edges: &[Edge]) {
         let (roadmap, yaw) = (moves.roadmap, self.nodes[from as usize].stop.yaws[1]);
         let near = moves.arrivals.iter().filter(|arrival| roadmap.is_in_reach(station, arrival.station.position));
-        let exits = near.filter_map(|arrival| Some((None, arrival.station.position, roadmap.leg_to(station, yaw, arrival)?)));
-        let onward = edges.iter().map(|edge| (Some(edge.to), roadmap.vertex(edge.to).position, roadmap.along(station, yaw, edge)));
+        let exits =
+            near.filter_map(|arrival| Some((None, arrival.station.position, roadmap.leg_to(station, yaw, arrival)?)));
+        let onward = edges
+            .iter()
+            .map(|edge| (Some(edge.to), roadmap.vertex(edge.to).position, roadmap.along(station, yaw, edge)));
         for (to, place, leg) in exits.chain(onward) {
             let mv = Move { path: Segment::new(station.position, place), yaws: [yaw, leg.heading, leg.yaw] };
             let offer = Offer { from, to, mv, length: leg.cost };
@@ -103,7 +106,10 @@ impl Search<'_> {
         };
         let latest = self.nodes[from as usize].window.until;
         let could_gain = |node: &Node| {
-            !node.closed && node.window.until >= arrive && node.window.from < latest && cost + node.window.toll < node.cost
+            !node.closed
+                && node.window.until >= arrive
+                && node.window.from < latest
+                && cost + node.window.toll < node.cost
         };
         if onto.clone().any(|node| could_gain(&self.nodes[node as usize])) && self.is_clear_of_hazards(from, &mv) {
             self.link(from, &mv, parts[usize::from(from != START)], onto, length);
@@ -130,8 +136,11 @@ impl Search<'_> {
         let (place, radius) = (moves.roadmap.vertex(vertex), self.outlook.plan.size.radius);
         let point = Segment::new(place.position, place.position);
         let headings = *moves.headings.entry(vertex).or_insert_with(|| {
-            let layers = if place.clearance < 2.0 * radius { self.outlook.layers_at(place.position) } else { Layers::Rests };
-            match self.outlook.is_contested(layers, point) || self.hazards.nearest(place.position, 1.1 * radius).is_some() {
+            let layers =
+                if place.clearance < 2.0 * radius { self.outlook.layers_at(place.position) } else { Layers::Rests };
+            match self.outlook.is_contested(layers, point)
+                || self.hazards.nearest(place.position, 1.1 * radius).is_some()
+            {
                 false => 1.0,
                 true if place.clearance > radius => FEW_HEADINGS,
                 true => MANY_HEADINGS,
@@ -144,8 +153,17 @@ impl Search<'_> {
         self.windows.clear();
         if !(self.barred)(place.position) {
             // A narrow sector is as good as its first heading.
-            let [from, to] = if headings < MANY_HEADINGS { [-0.5, 0.5].map(|end| (sector + end) * TAU / headings) } else { [yaw; 2] };
-            self.outlook.windows(&Move { path: point, yaws: [from, from, to] }, Part::Vertex, &mut self.busy, &mut self.windows);
+            let [from, to] = if headings < MANY_HEADINGS {
+                [-0.5, 0.5].map(|end| (sector + end) * TAU / headings)
+            } else {
+                [yaw; 2]
+            };
+            self.outlook.windows(
+                &Move { path: point, yaws: [from, from, to] },
+                Part::Vertex,
+                &mut self.busy,
+                &mut self.windows,
+            );
         }
         self.add_nodes((vertex, sector as u32), place.position)
     }
