@@ -16,6 +16,9 @@ use crate::results::{Case, Row};
 /// Half of the cart's length and width, and what it keeps from walls, m.
 const HALF: Vec2 = Vec2::new(0.45, 0.2);
 const MARGIN: f64 = 0.025;
+/// No query needs a passage narrower than this, m. The maze has some of 0.48 m that open sideways off a corridor:
+/// OMPL's cart slides into them, which one on wheels cannot.
+const NARROWEST: f64 = 0.55;
 /// Each has a seed of its own, and on a public map a query of its own.
 const TRIALS: usize = 20;
 /// OMPL's set-up is chosen on so many of them.
@@ -188,8 +191,10 @@ impl Scene {
                 drive.any(|pose| settle(&floor, pose.position, cart.radius() + MARGIN, HALF.y).is_some())
             })
         };
+        let disc = Roadmap::build(Arc::new(floor.clone()), NARROWEST / 2.0, Roadmap::area_for(&floor, []), 1);
+        let is_joined = |[start, goal]: &[Pose; 2]| disc.route(start.position, goal.position).is_ok();
         let queries = problem.queries.iter().filter_map(|query| Some([end(query.0, 0.02)?, end(query.1, -0.02)?]));
-        scene.queries = queries.take(TRIALS).collect();
+        scene.queries = queries.filter(is_joined).take(TRIALS).collect();
         ensure!(scene.queries.len() == TRIALS, "{} has too few queries", scene.name);
         Ok(scene)
     }
