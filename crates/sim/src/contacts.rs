@@ -193,8 +193,9 @@ impl Contacts {
         let Some(walls) = self.walls.as_ref().filter(|_| *known < self.least_gap.max(0.0)) else { return };
         let gap = if let Some(outline) = outline {
             let gap_at = |ago| gap_to_lines(outline, &mover.place(ago), walls);
-            *known = gap_at(0.0);
-            least_during_step(*known, mover.travel(), gap_at)
+            let at_end = gap_at(0.0);
+            *known = at_end;
+            least_during_step(at_end, mover.travel(), gap_at)
         } else {
             *known = walls.distance_to_local_point(robot.to, false).abs() - robot.radius;
             *known
