@@ -69,7 +69,7 @@ pub enum Input {
     Pose {
         /// The estimate.
         pose: Pose,
-        /// The most that its position can be off, m.
+        /// The most that its position, or any corner of its footprint, can be off, m.
         error: f64,
     },
     /// The pose source has stopped trusting itself. The next pose ends this.

@@ -9,7 +9,7 @@ use swarm_report::Scenery;
 use swarm_roadmap::path_length;
 use swarm_sim::Scenario;
 use swarm_sim::scenario::preset;
-use swarm_world::{Bounds, Floor, Vec2, load_map};
+use swarm_world::{Bounds, Floor, Goal, Pose, RobotModel, Vec2, load_map};
 
 use crate::check::is_map;
 use crate::picture_file::{PictureFile, Width};
@@ -55,13 +55,19 @@ impl Plan {
         let start = self.from.or(robot.map(|robot| robot.start.position)).context("give a start with --from X,Y")?;
         let goal = self.to.or(robot.map(|robot| robot.goals[0].position)).context("give a goal with --to X,Y")?;
         let burger = preset("burger").map_err(anyhow::Error::msg)?;
-        let radius = self.radius.unwrap_or(robot.map_or(&burger, |robot| &robot.model).radius);
+        let model = match self.radius {
+            Some(radius) => RobotModel { radius, ..burger },
+            None => robot.map_or(burger, |robot| robot.model.clone()),
+        };
+        let (radius, pose_error) = (model.core_radius(), scenario.as_ref().map_or(0.0, |scenario| scenario.pose_error));
 
         let mut planner =
             Planner::new(PlannerConfig { incarnation: 0, seed: self.seed, traffic: false }, floor.clone(), &[]);
-        let disc = route_radius(radius, scenario.as_ref().map_or(0.0, |scenario| scenario.pose_error));
-        let route = planner.route(disc, start, goal);
-        let roadmap = planner.latest_roadmap().unwrap_or_else(|| planner.roadmap(disc, &[]));
+        let from = Pose { position: start, yaw: robot.map_or(0.0, |robot| robot.start.yaw) };
+        let route = planner.route_of(&model, pose_error, from, Goal { position: goal, yaw: None });
+        let roadmap = planner
+            .latest_roadmap()
+            .unwrap_or_else(|| planner.roadmap(route_radius(radius, pose_error), &[start, goal]));
         let outcome =
             route.as_ref().map_or_else(ToString::to_string, |route| format!("a route of {:.2} m", path_length(route)));
         let caption = format!("{} vertices, {} edges, {outcome}", roadmap.vertices().len(), roadmap.segments().count());

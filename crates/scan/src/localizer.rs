@@ -51,6 +51,8 @@ pub struct Estimate {
     pub pose: Pose,
     /// The most that the position can be off, m.
     pub error: f64,
+    /// Likewise for the heading, rad.
+    pub yaw_error: f64,
 }
 
 /// Why there is no pose to drive by.
@@ -218,7 +220,8 @@ impl Localizer {
         track.verdict?;
         let belief = track.belief_at(self.trail.newest().ok_or(Lost::Unconfirmed)?.1);
         let error = DEVIATIONS * belief.deviation() + if track.is_followed { 0.0 } else { map_error(&self.floor) };
-        if error <= LARGEST_ERROR { Ok(Estimate { pose: belief.pose, error }) } else { Err(Lost::Adrift) }
+        let yaw_error = DEVIATIONS * belief.covariance.z_axis.z.sqrt();
+        if error <= LARGEST_ERROR { Ok(Estimate { pose: belief.pose, error, yaw_error }) } else { Err(Lost::Adrift) }
     }
 
     /// The base's pose in its odometry frame at `time`.

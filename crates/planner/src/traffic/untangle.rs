@@ -27,6 +27,8 @@ const MOST_STAGES: usize = 60;
 /// Where no stage can be cleared, so many of the nearest robots spread out, and this often.
 const SCATTERED: usize = 14;
 const MOST_SCATTERINGS: usize = 4;
+/// A footprint drives this many metres to come one nearer to a wall.
+const PULLING_OVER: f64 = 60.0;
 const DEEPEST: usize = 8;
 /// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
 const LEAST_RETREATS: [f64; 5] = [0.0, 1.0, 2.5, 5.0, 10.0];
@@ -144,11 +146,18 @@ impl Untangler<'_, '_> {
         let mut near: Vec<(f64, RobotId)> = others.map(|(other, plan)| (plan.rest.distance(centre), other)).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let reach = size.radius * (8.0 + (self.whim() % 12) as f64);
-        for &(_, other) in near.iter().take(SCATTERED).filter(|near| near.0 < reach).rev() {
+        let may_pull_over =
+            |other: RobotId| self.draft.trips[other].model.footprint.is_some() && way.in_the_way.contains(&other);
+        near.retain(|&(distance, other)| distance < reach || may_pull_over(other));
+        for &(_, other) in near.iter().take(SCATTERED).rev() {
             let (chart, others, whim) = (self.draft.chart(other), self.draft.schedule.plan(other).size, self.whim());
             let cost = |vertex: VertexId| {
                 let place = chart.vertex(vertex).position;
                 let is_in_the_way = way.is_within(place, others.planned_distance(&size));
+                if chart.poses.is_some() && is_in_the_way {
+                    // Where a footprint cannot leave the way, it may still leave room by pulling over.
+                    return Some((3.0 * reach + PULLING_OVER * chart.vertex(vertex).clearance) / others.speed);
+                }
                 let metres = 2.0 * (reach - place.distance(centre)).max(0.0) + if is_in_the_way { reach } else { 0.0 };
                 Some((metres + ripple(place, whim)) / others.speed)
             };

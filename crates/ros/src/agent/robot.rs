@@ -83,7 +83,7 @@ impl Robot {
         let takes_goals = pilot == Pilot::None;
         let playback = site.playback.as_ref().filter(|_| takes_goals);
         Ok(Self {
-            senses: Senses::new(node, site.floor.clone(), site.starts[id], saved)?,
+            senses: Senses::new(node, site.floor.clone(), &site.wire.roster()[id].model, site.starts[id], saved)?,
             pilot,
             id,
             health: Health::new(&name),

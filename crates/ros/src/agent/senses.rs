@@ -10,7 +10,7 @@ use sensor_msgs::msg::LaserScan;
 use std_msgs::msg::Header;
 use swarm_agent::{Input, STALE_AFTER};
 use swarm_scan::{Estimate, Localizer, Lost};
-use swarm_world::{Floor, Pose, Twist};
+use swarm_world::{Floor, Pose, RobotModel, Twist};
 use tf2_msgs::msg::TFMessage;
 
 use super::pose_file::Fix;
@@ -49,6 +49,8 @@ struct Base {
 pub struct Senses {
     pub source: PoseSource,
     pose_error: f64,
+    /// How far a corner moves for each radian that the heading is off; zero for a disc.
+    swing: f64,
     given_mount: Option<Placement>,
     localizer: Localizer,
     /// From before a restart; used up by the first odometry.
@@ -60,7 +62,7 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(node: &Node, floor: Arc<Floor>, start: Option<Pose>, saved: Option<Fix>) -> Result<Self> {
+    pub fn new(node: &Node, floor: Arc<Floor>, model: &RobotModel, start: Option<Pose>, saved: Option<Fix>) -> Result<Self> {
         let source = match node.parameter("pose_source", "scan".to_owned(), "scan, tf, topic or odom")?.as_str() {
             "scan" => PoseSource::Scan,
             "tf" => PoseSource::Tf,
@@ -80,6 +82,7 @@ impl Senses {
             saved,
             source,
             pose_error,
+            swing: model.footprint.as_ref().map_or(0.0, |footprint| footprint.radius()),
             given_mount,
             localizer,
             trees: Default::default(),
@@ -156,9 +159,9 @@ impl Senses {
     /// The pose at `now`, and the time from which its age counts.
     pub fn locate(&self, now: f64) -> (f64, Input) {
         match (&self.base, self.estimate()) {
-            (Some(base), Ok(Estimate { pose, error })) => {
+            (Some(base), Ok(Estimate { pose, error, yaw_error })) => {
                 let pose = pose.advance(base.twist, (now - base.arrived).clamp(0.0, STALE_AFTER));
-                (base.arrived, Input::Pose { pose, error })
+                (base.arrived, Input::Pose { pose, error: error + self.swing * yaw_error })
             }
             _ => (now, Input::Lost),
         }
@@ -214,7 +217,7 @@ impl Senses {
 
     fn estimate(&self) -> Result<Estimate, Lost> {
         match (self.source, &self.base) {
-            (PoseSource::Odom, Some(base)) => Ok(Estimate { pose: base.pose, error: self.pose_error }),
+            (PoseSource::Odom, Some(base)) => Ok(Estimate { pose: base.pose, error: self.pose_error, yaw_error: 0.0 }),
             _ => self.localizer.estimate(),
         }
     }

@@ -13,7 +13,7 @@ use swarm_protocol::{AgentState, RobotId, Status};
 use swarm_roadmap::path_length;
 use swarm_sim::Machine;
 use swarm_sim::scenario::FaultKind;
-use swarm_world::{Pose, Vec2};
+use swarm_world::{Goal, Pose, Vec2};
 use visualization_msgs::msg::MarkerArray;
 
 use super::markers::{self, Portrait};
@@ -128,7 +128,7 @@ impl Station {
         }
         // Only a robot can say how much pose error its routes must allow for.
         if !self.is_roadmap_drawn && is_watched(&self.roadmap) && self.lines.iter().any(|line| line.heard.is_some()) {
-            let roadmap = self.planner.roadmap(self.widest(0..self.lines.len()), &self.site.places());
+            let roadmap = self.planner.roadmap(self.widest(), &self.site.places());
             host::send(&self.roadmap, markers::roadmap(header, &roadmap));
             self.is_roadmap_drawn = true;
         }
@@ -151,12 +151,15 @@ impl Station {
     pub fn plan_route(&mut self, request: &PlanRoute_Request) -> PlanRoute_Response {
         let failure = |failure| PlanRoute_Response { failure, ..PlanRoute_Response::default() };
         let (start, goal) = (convert::point(&request.start), convert::point(&request.goal));
-        let radius = || {
+        let mut plan = || {
             ensure!(start.is_finite() && goal.is_finite(), "start and goal must be finite");
             let named = (!request.robot.is_empty()).then(|| self.site.wire.id(&request.robot)).transpose()?;
-            Ok(self.widest(named.map_or(0..self.lines.len(), |robot| robot..robot + 1)))
+            let Some(robot) = named else { return Ok(self.planner.route(self.widest(), start, goal)) };
+            let start = Pose { position: start, ..self.pose(robot).unwrap_or_default() };
+            let (model, goal) = (&self.site.wire.roster()[robot].model, Goal { position: goal, yaw: None });
+            Ok(self.planner.route_of(model, self.pose_error(robot), start, goal))
         };
-        match radius().map(|radius| self.planner.route(radius, start, goal)) {
+        match plan() {
             Ok(Ok(route)) => PlanRoute_Response {
                 found: true,
                 length: path_length(&route),
@@ -206,13 +209,14 @@ impl Station {
         !self.is_down
     }
 
-    /// The disc that routes are planned for, for the widest of `robots`.
-    fn widest(&self, robots: std::ops::Range<RobotId>) -> f64 {
-        let radius = |robot: RobotId| {
-            let pose_error = self.lines[robot].heard.as_ref().map_or(0.0, |(state, _)| state.pose_error);
-            route_radius(self.site.wire.roster()[robot].model.radius, pose_error)
-        };
-        robots.map(radius).fold(0.0, f64::max)
+    /// The disc that routes are planned for, for the widest robot.
+    fn widest(&self) -> f64 {
+        let roster = self.site.wire.roster().iter().enumerate();
+        roster.map(|(robot, member)| route_radius(member.model.radius, self.pose_error(robot))).fold(0.0, f64::max)
+    }
+
+    fn pose_error(&self, robot: RobotId) -> f64 {
+        self.lines[robot].heard.as_ref().map_or(0.0, |(state, _)| state.pose_error)
     }
 
     fn pose(&self, robot: RobotId) -> Option<Pose> {

@@ -55,3 +55,19 @@ fn a_robot_gets_round_one_that_it_all_but_touches() {
         assert_clean(&run(&scenario(&[&robots])));
     }
 }
+
+#[test]
+fn a_row_of_packed_rooms_is_reversed() {
+    let mut walls =
+        [(-0.1, -0.1, 7.2, 0.0), (-0.1, 2.3, 7.2, 2.4), (-0.1, 0.0, 0.0, 2.3), (7.1, 0.0, 7.2, 2.3)].to_vec();
+    walls.extend([2.3, 4.7].into_iter().flat_map(|x| [(x, 0.0, x + 0.1, 0.8), (x, 1.5, x + 0.1, 2.3)]));
+    let walls: String =
+        walls.into_iter().map(|(left, bottom, right, top)| rectangle(left, bottom, right, top)).collect();
+    let place = |robot: usize| {
+        let [x, y] = [[0.6, 0.6], [1.7, 1.7], [0.6, 1.7], [1.7, 0.6]][robot % 4];
+        [2.4 * (robot / 4) as f64 + x, y]
+    };
+    let robots = trips((0..12).map(|robot| (place(robot), place(11 - robot))));
+    let model = "model: {radius: 0.24, max_speed: 0.6, max_turn_rate: 2.5, max_accel: 1, max_turn_accel: 6}\n";
+    assert_clean(&run(&scenario(&["obstacles:\n", &walls, &robots, model, "pose_error: 0.03\ntime_limit: 900\n"])));
+}

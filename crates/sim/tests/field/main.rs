@@ -3,6 +3,7 @@
 mod explanations;
 mod found_at_random;
 mod safety;
+mod shapes;
 mod traffic;
 
 use std::path::Path;

@@ -57,7 +57,9 @@ impl Search<'_> {
             self.target_free_at = windows.map(|window| window.from).reduce(f64::min)?;
         }
         let mut moves = Moves { roadmap, arrivals, offers: Vec::new(), headings: FxHashMap::default() };
-        self.leave(&mut moves, START, &departure, &roadmap.entries(&departure));
+        let entries = roadmap.entries(&departure);
+        self.is_trapped = goal.is_none() && entries.iter().all(|entry| roadmap.is_trap(entry.to));
+        self.leave(&mut moves, START, &departure, &entries);
         loop {
             let (_, index) = self.queue.pop()?;
             if let Some(offer) = index.checked_sub(FIRST_OFFER) {

@@ -74,6 +74,8 @@ pub struct Search<'a> {
     beacon: Option<VertexId>,
     /// No arrival at the target is possible before this.
     target_free_at: f64,
+    /// Whether a footprint can turn round nowhere that it can get to. Otherwise it takes no refuge where that is so.
+    is_trapped: bool,
     nodes: Vec<Node>,
     /// By vertex, and by heading where that matters.
     nodes_of: FxHashMap<(VertexId, u32), Range<u32>>,
@@ -91,8 +93,22 @@ impl<'a> Search<'a> {
         barred: &'a dyn Fn(Vec2) -> bool,
     ) -> Self {
         let (nodes, nodes_of, queue, busy, windows) = Default::default();
-        let (beacon, target_free_at) = (None, 0.0);
-        Self { outlook, chart, hazards, target, barred, beacon, target_free_at, nodes, nodes_of, queue, busy, windows }
+        let (beacon, target_free_at, is_trapped) = (None, 0.0, false);
+        Self {
+            outlook,
+            chart,
+            hazards,
+            target,
+            barred,
+            beacon,
+            target_free_at,
+            is_trapped,
+            nodes,
+            nodes_of,
+            queue,
+            busy,
+            windows,
+        }
     }
 
     /// The stops from the robot's rest to the target. `goal_at` adds to a place the heading to end with there. Each
@@ -139,7 +155,7 @@ impl<'a> Search<'a> {
             Target::Beside(_) if self.chart.narrowness(vertex) <= 0.0 => Some(2.5 * self.time_to_go(vertex)),
             _ => None,
         };
-        cost.filter(|_| self.chart.poses.as_ref().is_none_or(|poses| !poses.is_trap(vertex)))
+        cost.filter(|_| self.is_trapped || self.chart.poses.as_ref().is_none_or(|poses| !poses.is_trap(vertex)))
     }
 
     /// The window from which the robot can stand so for good.
