@@ -41,8 +41,15 @@ impl Way {
     }
 
     pub fn is_within(&self, point: Vec2, distance: f64) -> bool {
-        (self.stops.windows(2))
-            .any(|pair| Segment::new(pair[0].position, pair[1].position).distance_squared(point) < distance * distance)
+        self.squared_distances(point).any(|squared| squared < distance * distance)
+    }
+
+    pub fn distance(&self, point: Vec2) -> f64 {
+        self.squared_distances(point).fold(f64::INFINITY, f64::min).sqrt()
+    }
+
+    fn squared_distances(&self, point: Vec2) -> impl Iterator<Item = f64> {
+        self.stops.windows(2).map(move |pair| Segment::new(pair[0].position, pair[1].position).distance_squared(point))
     }
 }
 

@@ -27,7 +27,7 @@ const MOST_STAGES: usize = 60;
 /// Where no stage can be cleared, so many of the nearest robots spread out, and this often.
 const SCATTERED: usize = 14;
 const MOST_SCATTERINGS: usize = 4;
-/// A footprint drives this many metres to come one nearer to a wall.
+/// A footprint drives this many metres to stand one farther from the way.
 const PULLING_OVER: f64 = 60.0;
 const DEEPEST: usize = 8;
 /// How far a refuge must be at each attempt, m. A far one leaves a pushed-back robot a side turning to take.
@@ -156,7 +156,8 @@ impl Untangler<'_, '_> {
                 let is_in_the_way = way.is_within(place, others.planned_distance(&size));
                 if chart.poses.is_some() && is_in_the_way {
                     // Where a footprint cannot leave the way, it may still leave room by pulling over.
-                    return Some((3.0 * reach + PULLING_OVER * chart.vertex(vertex).clearance) / others.speed);
+                    let overlap = others.planned_distance(&size) - way.distance(place);
+                    return Some((3.0 * reach + PULLING_OVER * overlap) / others.speed);
                 }
                 let metres = 2.0 * (reach - place.distance(centre)).max(0.0) + if is_in_the_way { reach } else { 0.0 };
                 Some((metres + ripple(place, whim)) / others.speed)

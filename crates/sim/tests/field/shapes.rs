@@ -59,7 +59,7 @@ fn a_cart_never_reverses_and_says_so_where_it_would_have_to() {
 
 #[test]
 fn an_idle_cart_pulls_over_for_a_burger_and_for_a_cart() {
-    for (model, width) in [("burger", 1.0), ("cart", 1.3)] {
+    for (model, width) in [("burger", 1.1), ("cart", 1.3)] {
         let robots = format!(
             "robots:\n  - {{name: idle, start: [0, 0, 0], model: cart}}\n  - {{name: b, start: [-3.5, 0], goal: [3.8, 0], model: {model}}}\n"
         );
