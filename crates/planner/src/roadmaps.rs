@@ -123,10 +123,10 @@ impl Roadmaps {
         goal: Goal,
     ) -> Result<Vec<Vec2>, Failure> {
         self.check_reach(start.position, goal.position)?;
-        self.route_among(&[start.position, goal.position], model, pose_error, start, goal)
+        self.route_among(&[start.position, goal.position], model, pose_error, start, goal, PoseRoadmap::route)
     }
 
-    /// Likewise, on a roadmap that covers `places`.
+    /// Likewise, on a roadmap that covers `places`. `search` finds the route of a footprint.
     pub(crate) fn route_among(
         &mut self,
         places: &[Vec2],
@@ -134,11 +134,12 @@ impl Roadmaps {
         pose_error: f64,
         start: Pose,
         goal: Goal,
+        search: fn(&mut PoseRoadmap, Pose, Goal) -> Result<Vec<Pose>, Failure>,
     ) -> Result<Vec<Vec2>, Failure> {
         let Some(footprint) = &model.footprint else {
             return self.covering(route_radius(model.radius, pose_error), places).route(start.position, goal.position);
         };
-        let poses = Arc::make_mut(self.posed(footprint, pose_error, places)).route(start, goal)?;
+        let poses = search(Arc::make_mut(self.posed(footprint, pose_error, places)), start, goal)?;
         let mut corners: Vec<Vec2> = poses.iter().map(|pose| pose.position).collect();
         corners.dedup();
         Ok(corners)

@@ -1,7 +1,7 @@
 //! A round of planning: who needs a plan, who needs no order, and what to say to those left waiting.
 
 use swarm_protocol::{Failure, RobotId, Status};
-use swarm_roadmap::{path_length, settle};
+use swarm_roadmap::{PoseRoadmap, path_length, settle};
 use swarm_world::{Floor, Goal, Segment, Vec2};
 
 use super::dispatch::{Setback, Yielding, go};
@@ -66,7 +66,14 @@ impl Traffic {
         for robot in robots {
             let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).pose());
             let goal = trip.goal_at(trip.destination.unwrap_or(start.position));
-            match roadmaps.route_among(&places, &trip.model, trip.pose_error, start, goal) {
+            match roadmaps.route_among(
+                &places,
+                &trip.model,
+                trip.pose_error,
+                start,
+                goal,
+                PoseRoadmap::route_by_vertices,
+            ) {
                 Ok(route) if !self.ordered => self.send_unordered(now, robot, route[1..].to_vec()),
                 Ok(route) => {
                     trip.time_alone = path_length(&route) / trip.model.max_speed;

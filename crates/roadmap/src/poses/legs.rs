@@ -83,6 +83,12 @@ impl PoseRoadmap {
         fits(&self.local_planner(), goal).into_iter().map(arrival).collect()
     }
 
+    /// The way to stand at `goal`, if there is no choice, and so no need to know which ways are traps.
+    pub(super) fn only_arrival(&self, goal: Goal) -> Option<Arrival> {
+        let [(headings, yaw)] = fits(&self.local_planner(), goal)[..] else { return None };
+        Some(Arrival { station: self.station_at(goal.position, headings, self.margin), yaw, surcharge: 0.0 })
+    }
+
     /// A place within `tolerance` of `goal` where the body fits, with room to spare if there is any.
     pub fn settle(&self, goal: Goal, tolerance: f64) -> Option<Vec2> {
         let (local, turning) = (self.local_planner(), self.footprint.radius() + self.margin);
@@ -155,7 +161,7 @@ impl PoseRoadmap {
     }
 
     /// Unchecked, and with the cost of its turns alone.
-    fn turns_of_leg(&self, from: &Station, yaw: f64, to: &Station, last_yaw: Option<f64>) -> Leg {
+    pub(super) fn turns_of_leg(&self, from: &Station, yaw: f64, to: &Station, last_yaw: Option<f64>) -> Leg {
         let bearing = (to.position - from.position).try_normalize().map_or(yaw, Vec2::to_angle);
         let (heading, first) = self.turn(from, yaw, bearing);
         let (yaw, second) = self.turn(to, heading, last_yaw.unwrap_or(heading));
@@ -169,7 +175,7 @@ impl PoseRoadmap {
         (from + angle, weight * 0.5 * radius * angle.abs() + if angle.abs() > SLIGHT { STOP } else { 0.0 })
     }
 
-    fn station_at(&self, position: Vec2, headings: Headings, margin: f64) -> Station {
+    pub(super) fn station_at(&self, position: Vec2, headings: Headings, margin: f64) -> Station {
         Station { position, headings, clearance: self.core.floor.clearance(position, self.roomy()), margin }
     }
 }

@@ -5,6 +5,7 @@ mod legs;
 mod local;
 mod places;
 mod route;
+mod sketch;
 
 use std::sync::{Arc, OnceLock};
 
@@ -51,6 +52,12 @@ pub struct PoseRoadmap {
     footprint: Arc<Footprint>,
     margin: f64,
     spacing: f64,
+    /// Drawn when first needed.
+    drawn: OnceLock<Drawn>,
+}
+
+#[derive(Clone, Debug)]
+struct Drawn {
     places: Vec<Place>,
     index: Buckets<(Vec2, u32)>,
 }
@@ -77,6 +84,14 @@ struct Node {
     is_trap: OnceLock<bool>,
 }
 
+impl Drawn {
+    fn new(mut places: Vec<Place>, more: &[Pose], spacing: f64) -> Self {
+        places.extend(more.iter().map(|&pose| Place { pose, survey: OnceLock::new(), beacon: OnceLock::new() }));
+        let numbered: Vec<_> = places.iter().map(|place| place.pose.position).zip(0..).collect();
+        Self { places, index: Buckets::new(&numbered, spacing, |entry| entry.0) }
+    }
+}
+
 impl PoseRoadmap {
     const MOST_SAMPLES: f64 = 500_000.0;
 
@@ -84,13 +99,8 @@ impl PoseRoadmap {
     pub fn build(floor: Arc<Floor>, footprint: Arc<Footprint>, margin: f64, area: Bounds, seed: u64) -> Self {
         let spacing =
             (0.6 * footprint.radius()).max(0.15).max((area.size().element_product() / Self::MOST_SAMPLES).sqrt());
-        let samples =
-            places::sample(&LocalPlanner { floor: &floor, footprint: &footprint, margin }, area, spacing, seed);
         let core = Arc::new(Roadmap::build(floor, footprint.core().1 + margin, area, seed));
-        let index = Buckets::new(&[], spacing, |_| Vec2::ZERO);
-        let mut roadmap = Self { core, footprint, margin, spacing, places: Vec::new(), index };
-        roadmap.add(&samples);
-        roadmap
+        Self { core, footprint, margin, spacing, drawn: OnceLock::new() }
     }
 
     /// Its body, floor and margin.
@@ -105,7 +115,7 @@ impl PoseRoadmap {
 
     /// How many places have been drawn.
     pub fn places(&self) -> usize {
-        self.places.len()
+        self.drawn.get().map_or(0, |drawn| drawn.places.len())
     }
 
     /// A clearance at which the body can turn round, and another can get past.
@@ -166,7 +176,8 @@ impl PoseRoadmap {
     fn add(&mut self, poses: &[Pose]) {
         let changed =
             Bounds::of(poses.iter().map(|pose| pose.position)).map(|bounds| bounds.grown(self.longest_edge()));
-        for place in &mut self.places {
+        let mut places = self.drawn.take().unwrap_or_else(|| self.draw()).places;
+        for place in &mut places {
             for node in place.survey.get_mut().into_iter().flat_map(|survey| &mut survey.nodes) {
                 node.is_trap.take();
                 if changed.is_some_and(|bounds| bounds.contains(place.pose.position)) {
@@ -174,13 +185,20 @@ impl PoseRoadmap {
                 }
             }
         }
-        self.places.extend(poses.iter().map(|&pose| Place { pose, survey: OnceLock::new(), beacon: OnceLock::new() }));
-        let numbered: Vec<_> = self.places.iter().map(|place| place.pose.position).zip(0..).collect();
-        self.index = Buckets::new(&numbered, self.spacing, |entry| entry.0);
+        self.drawn = Drawn::new(places, poses, self.spacing).into();
+    }
+
+    fn drawn(&self) -> &Drawn {
+        self.drawn.get_or_init(|| self.draw())
+    }
+
+    fn draw(&self) -> Drawn {
+        let samples = places::sample(&self.local_planner(), self.core.area, self.spacing, self.core.seed);
+        Drawn::new(Vec::new(), &samples, self.spacing)
     }
 
     fn place(&self, vertex: VertexId) -> &Place {
-        &self.places[(vertex / RANGES) as usize]
+        &self.drawn().places[(vertex / RANGES) as usize]
     }
 
     fn node(&self, vertex: VertexId) -> &Node {
@@ -188,7 +206,7 @@ impl PoseRoadmap {
     }
 
     fn survey(&self, place: u32) -> &Survey {
-        let Place { pose, survey, .. } = &self.places[place as usize];
+        let Place { pose, survey, .. } = &self.drawn().places[place as usize];
         survey.get_or_init(|| {
             let clearance = self.core.floor.wall_distance(pose.position, self.roomy());
             let mut ranges = match clearance > self.footprint.radius() + self.margin {
@@ -206,7 +224,7 @@ impl PoseRoadmap {
         let (here, headings, near) = (station.position, station.headings, NEAR * self.spacing);
         let reach = stretch * if headings == Headings::ALL { near } else { self.longest_edge() };
         let (axis, cosine) = (Vec2::from_angle(headings.middle), headings.half.cos());
-        let mut candidates: Vec<(f64, Vec2, u32)> = (self.index.near(Bounds::around(here, reach)))
+        let mut candidates: Vec<(f64, Vec2, u32)> = (self.drawn().index.near(Bounds::around(here, reach)))
             .map(|&(position, place)| (position.distance(here), position - here, place))
             .filter(|&(length, offset, _)| (0.02..=reach).contains(&length) && offset.dot(axis) >= length * cosine)
             .collect();

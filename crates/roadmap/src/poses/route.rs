@@ -26,8 +26,18 @@ impl PoseRoadmap {
     /// A smoothed route, which begins with `start`. From each pose to the next the body either turns on the spot by
     /// the difference of their yaws, or drives straight ahead.
     ///
-    /// Where the roadmap proves too thin, it is made thicker, and stays so if that helps.
+    /// It is first looked for along the route of the body's core, which needs none of the roadmap's vertices.
     pub fn route(&mut self, start: Pose, goal: Goal) -> Result<Vec<Pose>, Failure> {
+        if let Some((departure, arrival)) = self.departure(start).zip(self.only_arrival(goal))
+            && let Some(stations) = self.sketch(departure, start.yaw, &arrival)
+        {
+            return Ok(self.poses_along(start, &stations, arrival.yaw));
+        }
+        self.route_by_vertices(start, goal)
+    }
+
+    /// Likewise, but over the vertices. Where they prove too thin, more are added, and stay if that helps.
+    pub fn route_by_vertices(&mut self, start: Pose, goal: Goal) -> Result<Vec<Pose>, Failure> {
         let floor = &self.core.floor;
         if !floor.contains(start.position) {
             return Err(Failure::StartOutsideMap);
@@ -55,7 +65,7 @@ impl PoseRoadmap {
                     yaw: arrivals[0].yaw.unwrap_or(arrivals[0].station.headings.middle),
                 };
             }
-            let seed = self.core.seed ^ roadmap.places.len() as u64;
+            let seed = self.core.seed ^ roadmap.drawn().places.len() as u64;
             roadmap.add(&places::around(&self.local_planner(), spot, self.spacing, seed));
             found = search(roadmap);
         }
@@ -64,13 +74,17 @@ impl PoseRoadmap {
             *self = roadmap;
         }
 
+        Ok(self.poses_along(start, &stations, last_yaw))
+    }
+
+    fn poses_along(&self, start: Pose, stations: &[Station], last_yaw: Option<f64>) -> Vec<Pose> {
         let mut poses = vec![start];
-        for (to, Leg { heading, yaw, .. }) in self.straighten(&stations, start.yaw, last_yaw, |_, _, _, _| true) {
+        for (to, Leg { heading, yaw, .. }) in self.straighten(stations, start.yaw, last_yaw, |_, _, _, _| true) {
             let (from, to) = (poses[poses.len() - 1].position, stations[to].position);
             poses.extend([(from, heading), (to, heading), (to, yaw)].map(|(position, yaw)| Pose { position, yaw }));
         }
         poses.dedup();
-        Ok(poses)
+        poses
     }
 
     /// Whether a station is near enough to a goal to try a leg straight there.
