@@ -207,7 +207,8 @@ impl Guard {
         let keeps_off = |thing: &Segment, margin: f64| {
             thing.distance_squared(here) > (model.radius + margin + length).powi(2) || {
                 let least = model.gap(body.pose, thing).min(margin);
-                path.iter().all(|pose| model.gap(*pose, thing) >= least)
+                // How deep a thing is inside a footprint is not measured, so no move is known to go no further in.
+                (least != 0.0 || model.footprint.is_none()) && path.iter().all(|pose| model.gap(*pose, thing) >= least)
             }
         };
 

@@ -122,27 +122,13 @@ impl Roadmaps {
         start: Pose,
         goal: Goal,
     ) -> Result<Vec<Vec2>, Failure> {
-        self.check_reach(start.position, goal.position)?;
-        self.route_among(&[start.position, goal.position], model, pose_error, start, goal, PoseRoadmap::route)
-    }
-
-    /// Likewise, on a roadmap that covers `places`. `search` finds the route of a footprint.
-    pub(crate) fn route_among(
-        &mut self,
-        places: &[Vec2],
-        model: &RobotModel,
-        pose_error: f64,
-        start: Pose,
-        goal: Goal,
-        search: fn(&mut PoseRoadmap, Pose, Goal) -> Result<Vec<Pose>, Failure>,
-    ) -> Result<Vec<Vec2>, Failure> {
         let Some(footprint) = &model.footprint else {
-            return self.covering(route_radius(model.radius, pose_error), places).route(start.position, goal.position);
+            return self.route(route_radius(model.radius, pose_error), start.position, goal.position);
         };
-        let poses = search(Arc::make_mut(self.posed(footprint, pose_error, places)), start, goal)?;
-        let mut corners: Vec<Vec2> = poses.iter().map(|pose| pose.position).collect();
-        corners.dedup();
-        Ok(corners)
+        self.check_reach(start.position, goal.position)?;
+        Arc::make_mut(self.posed(footprint, pose_error, &[start.position, goal.position]))
+            .route(start, goal)
+            .map(corners)
     }
 
     fn check_reach(&self, start: Vec2, goal: Vec2) -> Result<(), Failure> {
@@ -151,4 +137,10 @@ impl Roadmaps {
         }
         self.is_in_reach(start, goal).then_some(()).ok_or(Failure::GoalOutsideMap)
     }
+}
+
+pub(crate) fn corners(route: Vec<Pose>) -> Vec<Vec2> {
+    let mut corners: Vec<Vec2> = route.iter().map(|pose| pose.position).collect();
+    corners.dedup();
+    corners
 }

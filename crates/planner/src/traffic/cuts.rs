@@ -88,7 +88,7 @@ impl Traffic {
                     let (size, footprint) =
                         (Size::new(&trip.model, report.radius, report.pose_error), trip.model.footprint.clone());
                     (trip.pose_error, trip.advanced_at) = (report.pose_error, now);
-                    trip.is_braking =
+                    trip.is_unsettled =
                         footprint.is_some() && (report.twist.linear > 0.02 || report.twist.angular.abs() > 0.1);
                     Plan::standing(size, footprint, self.new_route(), report.pose)
                 }

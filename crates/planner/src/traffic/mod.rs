@@ -19,7 +19,7 @@ mod trip;
 mod untangle;
 mod windows;
 
-use swarm_protocol::{AgentState, Guidance, PERIOD, RobotId, Roster, Space, Status};
+use swarm_protocol::{AgentState, Failure, Guidance, PERIOD, RobotId, Roster, Space, Status};
 use swarm_world::{Segment, Vec2, wrap_angle};
 
 use crate::arbiter::Arbiter;
@@ -150,13 +150,14 @@ impl Traffic {
         let has_strayed = plan.steps.is_empty()
             && (distance > 0.08 + 2.0 * report.pose_error
                 || (plan.footprint.is_some()
-                    && (trip.is_braking || wrap_angle(report.pose.yaw - plan.yaw).abs() > 0.15))
+                    && ((trip.is_unsettled && now >= trip.retry_at)
+                        || wrap_angle(report.pose.yaw - plan.yaw).abs() > 0.15))
                 || (trip.is_met_by(plan.pose()) && !trip.is_met_by(report.pose)));
-        trip.is_braking &= plan.steps.is_empty();
+        trip.is_unsettled &= plan.steps.is_empty();
         if self.ordered && plan.steps.front().is_some_and(|step| trip.is_stuck(now, round_trip, step.open)) {
             tracing::debug!(now, robot, %position, open = plan.steps[0].open, "jam");
             let under_way = self.under_way();
-            self.trips[robot].suffer_setback(now, position, position, under_way);
+            self.trips[robot].suffer_setback(now, position, Failure::Obstructed(position), under_way);
             self.break_jam(now, position, arbiter);
         } else if has_strayed || is_new_errand {
             self.restart(now, report, arbiter);

@@ -1,7 +1,9 @@
 //! A round of planning: who needs a plan, who needs no order, and what to say to those left waiting.
 
+use std::sync::Arc;
+
 use swarm_protocol::{Failure, RobotId, Status};
-use swarm_roadmap::{PoseRoadmap, path_length, settle};
+use swarm_roadmap::{path_length, settle};
 use swarm_world::{Floor, Goal, Segment, Vec2};
 
 use super::dispatch::{Setback, Yielding, go};
@@ -15,7 +17,7 @@ use super::search::Target;
 use super::steps::{Move, Size, Sweep};
 use super::windows::Manners;
 use super::{HEAVY_TRAFFIC, Traffic};
-use crate::roadmaps::Roadmaps;
+use crate::roadmaps::{Roadmaps, corners};
 
 /// How long a robot without a way waits before the next try, unless something changes first, s.
 const RETRY_AFTER: f64 = 4.0;
@@ -29,7 +31,7 @@ impl Traffic {
         let mut robots: Vec<RobotId> = (self.schedule.plans())
             .filter(|&(robot, plan)| {
                 let trip = &self.trips[robot];
-                trip.destination.is_some() && !trip.is_met_by(plan.pose()) && now >= trip.retry_at && !trip.is_braking
+                trip.destination.is_some() && !trip.is_met_by(plan.pose()) && now >= trip.retry_at && !trip.is_unsettled
             })
             .map(|(robot, _)| robot)
             .collect();
@@ -57,6 +59,12 @@ impl Traffic {
             !is_open_trip
         });
 
+        if let [robot] = robots[..]
+            && self.send_by_quick_route(now, robot, roadmaps)
+        {
+            return;
+        }
+
         // One roadmap that covers them all, rather than one that grows with each.
         let places: Vec<Vec2> = (robots.iter())
             .flat_map(|&robot| [Some(self.schedule.plan(robot).rest), self.trips[robot].destination])
@@ -66,18 +74,25 @@ impl Traffic {
         for robot in robots {
             let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).pose());
             let goal = trip.goal_at(trip.destination.unwrap_or(start.position));
-            match roadmaps.route_among(
-                &places,
-                &trip.model,
-                trip.pose_error,
-                start,
-                goal,
-                PoseRoadmap::route_by_vertices,
-            ) {
+            let route = match &trip.model.footprint {
+                Some(footprint) => Arc::make_mut(roadmaps.posed(footprint, trip.pose_error, &places))
+                    .route_by_vertices(start, goal)
+                    .map(corners),
+                None => roadmaps.covering(trip.route_radius(), &places).route(start.position, goal.position),
+            };
+            match route {
                 Ok(route) if !self.ordered => self.send_unordered(now, robot, route[1..].to_vec()),
                 Ok(route) => {
                     trip.time_alone = path_length(&route) / trip.model.max_speed;
                     routes.push((robot, route));
+                }
+                // An estimate may wander while the robot stands, into a wall that it is close to, and out again.
+                Err(failure @ (Failure::StartBlocked | Failure::NoRoomToTurn(_)))
+                    if trip.may_have_wandered(roadmaps.floor(), start) =>
+                {
+                    (trip.held_up, trip.retry_at) = (Some(Status::AwaitingPlanner), now + 1.0);
+                    trip.is_unsettled = true;
+                    trip.suffer_setback(now, start.position, failure, 0);
                 }
                 Err(failure) => trip.fail(failure),
             }
@@ -149,7 +164,12 @@ impl Traffic {
             };
             trip.held_up = Some(status);
             if let Some(obstruction) = obstruction.filter(|_| setback != Setback::PutOff) {
-                trip.suffer_setback(now, plan.rest, obstruction, if is_traffic { under_way } else { 0 });
+                trip.suffer_setback(
+                    now,
+                    plan.rest,
+                    Failure::Obstructed(obstruction),
+                    if is_traffic { under_way } else { 0 },
+                );
             }
         }
     }
@@ -212,6 +232,35 @@ impl Traffic {
             is_free &= !trip.is_served_by(path.from);
         }
         is_free
+    }
+
+    /// Spares a footprint the search of its whole roadmap, if its quick route meets no other robot's plan.
+    fn send_by_quick_route(&mut self, now: f64, robot: RobotId, roadmaps: &mut Roadmaps) -> bool {
+        let (trip, mut plan) = (&self.trips[robot], self.schedule.plan(robot).clone());
+        let is_untroubled = self.ordered && now >= trip.ordered_until && trip.held_up.is_none();
+        let route = trip.model.footprint.as_ref().zip(trip.destination).filter(|_| is_untroubled).and_then(
+            |(footprint, place)| {
+                roadmaps
+                    .posed(footprint, trip.pose_error, &[plan.rest, place])
+                    .quick_route(plan.pose(), trip.goal_at(place))
+            },
+        );
+        let Some(route) = route else { return false };
+        let mut is_clear = true;
+        for pose in &route[1..] {
+            let mv = Move { path: Segment::new(plan.rest, pose.position), yaws: [plan.yaw, pose.yaw, pose.yaw] };
+            plan.sweeps(&mv, |sweep| {
+                is_clear &= self.hazards.beside(sweep, &plan.size, plan.size.margin).is_none();
+                self.schedule.near(robot, &plan.size, sweep, |_, _, _| is_clear = false);
+            });
+            let depart = plan.end_time().max(now);
+            plan.push(mv, depart, depart + mv.duration(&plan.size), true);
+        }
+        if is_clear {
+            tracing::debug!(now, robot, "planned alone");
+            self.schedule.replace(robot, Some(plan));
+        }
+        is_clear
     }
 
     fn send_unordered(&mut self, now: f64, robot: RobotId, corners: Vec<Vec2>) {

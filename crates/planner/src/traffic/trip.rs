@@ -1,7 +1,8 @@
 //! What the planner keeps about each robot's errand.
 
 use swarm_protocol::{Errand, Failure, Status};
-use swarm_world::{Goal, Pose, RobotModel, Vec2, wrap_angle};
+use swarm_roadmap::LocalPlanner;
+use swarm_world::{Floor, Footprint, Goal, Pose, RobotModel, Vec2, wrap_angle};
 
 use crate::roadmaps::route_radius;
 
@@ -16,8 +17,8 @@ const SAME_PLACE: f64 = 3.0;
 pub struct Trip {
     pub model: RobotModel,
     pub pose_error: f64,
-    /// Whether a robot with a footprint was told to stand while it moved. Its plan must begin just where it stops.
-    pub is_braking: bool,
+    /// Whether a robot with a footprint is not just where its plan says, as when it was told to stand while it moved.
+    pub is_unsettled: bool,
     pub errand: Option<Errand>,
     /// When the errand was first heard.
     pub since: f64,
@@ -54,7 +55,7 @@ impl Trip {
         Self {
             model,
             pose_error: 0.0,
-            is_braking: false,
+            is_unsettled: false,
             errand: None,
             since: 0.0,
             destination: None,
@@ -98,6 +99,14 @@ impl Trip {
         Goal { position: place, yaw: errand.and_then(|errand| errand.goal.yaw) }
     }
 
+    /// Whether a footprint at `pose` is nearer to a wall than its guard lets it drive, and an error could explain it.
+    pub fn may_have_wandered(&self, floor: &Floor, pose: Pose) -> bool {
+        let is_too_near = |footprint: &Footprint| {
+            LocalPlanner { floor, footprint, margin: 0.0 }.gap(pose, self.pose_error) < self.pose_error
+        };
+        floor.is_free(pose.position) && self.model.footprint.as_deref().is_some_and(is_too_near)
+    }
+
     pub fn route_radius(&self) -> f64 {
         route_radius(self.model.radius, self.pose_error)
     }
@@ -108,7 +117,7 @@ impl Trip {
 
     /// Notes that the robot, at `position`, could not go on. Gives up if that has long been so, unless the number of
     /// robots `under_way` that may be to blame is still falling.
-    pub fn suffer_setback(&mut self, now: f64, position: Vec2, obstruction: Vec2, under_way: usize) {
+    pub fn suffer_setback(&mut self, now: f64, position: Vec2, failure: Failure, under_way: usize) {
         self.blocked.take_if(|setbacks| under_way < setbacks.under_way);
         let Setbacks { since, place, count, .. } =
             self.blocked.get_or_insert(Setbacks { since: now, place: position, count: 0, under_way });
@@ -116,7 +125,7 @@ impl Trip {
             *count += 1;
             let patience = PATIENCE + PATIENCE_FOR_EACH * under_way.saturating_sub(1) as f64;
             if now - *since > patience && *count >= 8 && self.destination.is_some() {
-                self.fail(Failure::Obstructed(obstruction));
+                self.fail(failure);
             }
         } else if now - *since > PATIENCE {
             self.blocked = None;

@@ -26,17 +26,18 @@ impl PoseRoadmap {
     /// A smoothed route, which begins with `start`. From each pose to the next the body either turns on the spot by
     /// the difference of their yaws, or drives straight ahead.
     ///
-    /// It is first looked for along the route of the body's core, which needs none of the roadmap's vertices.
+    /// It tries [`PoseRoadmap::quick_route`] first, and then [`PoseRoadmap::route_by_vertices`].
     pub fn route(&mut self, start: Pose, goal: Goal) -> Result<Vec<Pose>, Failure> {
-        if let Some((departure, arrival)) = self.departure(start).zip(self.only_arrival(goal))
-            && let Some(stations) = self.sketch(departure, start.yaw, &arrival)
-        {
-            return Ok(self.poses_along(start, &stations, arrival.yaw));
-        }
-        self.route_by_vertices(start, goal)
+        self.quick_route(start, goal).map_or_else(|| self.route_by_vertices(start, goal), Ok)
     }
 
-    /// Likewise, but over the vertices. Where they prove too thin, more are added, and stay if that helps.
+    /// A route along that of the body's core, if there is one. It needs none of the roadmap's vertices.
+    pub fn quick_route(&self, start: Pose, goal: Goal) -> Option<Vec<Pose>> {
+        let arrival = self.only_arrival(goal)?;
+        Some(self.poses_along(start, &self.sketch(self.departure(start)?, start.yaw, &arrival)?, arrival.yaw))
+    }
+
+    /// A route over the vertices, which traffic searches too. Where they prove too thin, more are added, and stay if that helps.
     pub fn route_by_vertices(&mut self, start: Pose, goal: Goal) -> Result<Vec<Pose>, Failure> {
         let floor = &self.core.floor;
         if !floor.contains(start.position) {
@@ -67,6 +68,11 @@ impl PoseRoadmap {
             }
             let seed = self.core.seed ^ roadmap.drawn().places.len() as u64;
             roadmap.add(&places::around(&self.local_planner(), spot, self.spacing, seed));
+            if let Some(stations) = (expansion == 1).then(|| self.sketch(departure, start.yaw, &arrivals[0])).flatten()
+            {
+                let place = |station: &Station| Pose { position: station.position, yaw: station.headings.middle };
+                roadmap.add(&stations.iter().map(place).collect::<Vec<_>>());
+            }
             found = search(roadmap);
         }
         let (stations, last_yaw) = found.map_err(|spot| Failure::NoRoomToTurn(spot.position))?;
