@@ -23,7 +23,6 @@ const PILLAR_SPACING: f64 = 4.0;
 const ROOM: f64 = 0.35;
 /// Most robots are still driving after this many seconds in a hall.
 pub const HALL_SECONDS: f64 = 30.0;
-const MOST_CPU_SECONDS: f64 = 60.0;
 const PEER_STEPS: usize = 3;
 pub const BURGER_RADIUS: f64 = 0.125;
 
@@ -44,13 +43,13 @@ pub fn row(options: &Options) -> Result<Vec<Row>> {
 }
 
 /// The summary and the CPU seconds of a run, with reading the map and planning. It ends after `seconds` of simulated
-/// time at the latest, and is cut short if it takes too long.
+/// time at the latest, and is cut short once it has taken as long in CPU time.
 pub fn run(scenario: &Value, seconds: f64) -> Result<(Summary, f64)> {
     let load = || Scenario::parse(&scenario.to_string(), Path::new("bench.yaml"));
     let (simulation, mut taken) =
         timed(|| load().map(|scenario| Simulation::new(&Scenario { time_limit: seconds, ..scenario }, 1)));
     let mut simulation = simulation?;
-    while !simulation.is_over() && taken < MOST_CPU_SECONDS {
+    while !simulation.is_over() && taken < seconds {
         taken += timed(|| simulation.step()).1;
     }
     let summary = simulation.summary();

@@ -138,3 +138,23 @@ fn without_traffic_order_a_lane_jams() {
     assert_clean(&run(&scenario(&[&lane])));
     assert!(run(&scenario(&[&lane, "traffic: false\n"])).makespan.is_none());
 }
+
+#[test]
+fn a_stall_in_a_large_fleet_tears_up_only_the_plans_near_it() {
+    let place = |index: i32, ahead: i32| {
+        [1.5 * f64::from((index % 13 + ahead) % 13), 1.5 * f64::from((index / 13 + ahead) % 13)]
+    };
+    let post = |index: i32| place(index, 0).map(|along| along + 0.7);
+    let posts: String = (0..169).map(post).map(|[x, y]| rectangle(x, y, x + 0.1, y + 0.1)).collect();
+    let robots = trips((0..169).map(|robot| (place(robot, 0), place(robot, 3))));
+    let stall = "faults: [{kind: stall, at: 6, robot: r84, duration: 10}]\n";
+    let (mut revisions, mut most_changed) = (vec![0; 169], 0);
+    assert_clean(&run_watching(&scenario(&["obstacles:\n", &posts, &robots, stall]), |simulation| {
+        let latest: Vec<u64> = (0..169).map(|robot| simulation.planner().unwrap().plan_revision(robot)).collect();
+        if simulation.world().time() > 6.0 {
+            most_changed = most_changed.max(latest.iter().zip(&revisions).filter(|(new, old)| new != old).count());
+        }
+        revisions = latest;
+    }));
+    assert!((1..100).contains(&most_changed), "{most_changed}");
+}
