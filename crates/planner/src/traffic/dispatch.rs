@@ -46,8 +46,7 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
     let mut setbacks = Vec::new();
     let mut tangles =
         order.iter().filter(|&&robot| draft.trips[robot].held_up == Some(Status::AwaitingPlanner)).count();
-    let mut untangled = 0;
-    let mut wasted = 0;
+    let (mut untangled, mut wasted) = (0, 0);
     while let Some(robot) = waiting.pop_front() {
         let Some(goal) = draft.trips[robot].destination.filter(|_| draft.served_goal(robot).is_none()) else {
             continue;

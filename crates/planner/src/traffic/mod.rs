@@ -16,6 +16,7 @@ mod search;
 mod smoothing;
 mod steps;
 mod trip;
+mod unsearched;
 mod untangle;
 mod windows;
 

@@ -95,13 +95,9 @@ impl Move {
             })
         };
         let turn = |place: Vec2, yaws: [f64; 2], depart, arrive| {
-            cut(
-                Segment::new(place, place),
-                yaws,
-                ((yaws[1] - yaws[0]).abs() / STEP_ANGLE - 0.01).ceil(),
-                depart,
-                arrive,
-            )
+            // The slightest turns get no step at all.
+            let count = ((yaws[1] - yaws[0]).abs() / STEP_ANGLE - 0.01).ceil();
+            cut(Segment::new(place, place), yaws, count, depart, arrive)
         };
         let drives = if path.length() > 1e-6 { (path.length() / STEP_LENGTH).ceil() } else { 0.0 };
         (turn(path.from, [before, along], depart, set_off))
