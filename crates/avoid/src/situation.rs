@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use swarm_world::{Segment, Vec2};
 
 /// A member of the velocity-obstacle family.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// Velocity obstacles (Fiorini and Shiller 1998): every neighbour is expected to keep its velocity.

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_world::Pose;
 use swarm_world::yaml::{Positive, Real};
@@ -5,7 +6,7 @@ use swarm_world::yaml::{Positive, Real};
 use crate::{Dynamics, Eye, Light};
 
 /// How a light level drives a wheel.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Synapse {
     /// `level * gain`.
@@ -24,7 +25,7 @@ impl Synapse {
 }
 
 /// A vehicle's wiring and body.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Brain {
     /// Each with its synapses.

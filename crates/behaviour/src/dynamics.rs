@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_world::Twist;
 use swarm_world::yaml::{NonNegative, Positive};
 
 /// How the wheels' drive moves the body.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Dynamics {
     /// The drive is each wheel's speed over the ground, m/s.

@@ -1,6 +1,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_world::Pose;
 use swarm_world::yaml::{Positive, Real};
@@ -8,7 +9,7 @@ use swarm_world::yaml::{Positive, Real};
 use crate::{Colour, Light, Synapse};
 
 /// An eye on the body, and its connections to the wheels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Eye {
     /// Where it sits, in the body's frame.

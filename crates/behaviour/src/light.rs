@@ -1,11 +1,12 @@
 use std::f64::consts::FRAC_PI_4;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_world::yaml::{Positive, Real};
 use swarm_world::{Mark, Pose, Shape, Vec2};
 
 /// The colours that eyes tell apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Colour {
@@ -33,7 +34,7 @@ impl Colour {
 }
 
 /// A round lamp, in the map's frame or in that of the robot that carries it.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Light {
     /// Its centre.

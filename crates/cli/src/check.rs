@@ -1,13 +1,14 @@
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde::de::IgnoredAny;
+use anstream::{eprintln, println};
 use swarm_sim::Scenario;
-use swarm_sim::scenario::Fleet;
-use swarm_world::{Cell, Grid, load_map, yaml};
+use swarm_sim::scenario::{FileKind, Fleet};
+use swarm_world::{Cell, Grid, load_map};
 
 /// Validate a scenario, fleet or map file, and say what it holds
+///
+/// Exits 2 on a mistake. A goal that no run can meet gets a warning.
 #[derive(clap::Args)]
 pub struct Check {
     /// The file, or the name of a shipped scenario
@@ -16,31 +17,18 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let file = &self.file;
-        if is_map(file)? {
-            println!("{}: a map of {}", file.display(), describe_grid(&load_map(file, 1.0)?));
-        } else if has_key(file, "fleet")? {
-            println!("{}: {}", file.display(), describe_fleet(&Fleet::load(file)?));
-        } else {
-            println!("{}: {}", file.display(), describe_scenario(&Scenario::load(file)?));
+        let (file, name) = (&self.file, self.file.display());
+        match FileKind::of(file)? {
+            FileKind::Map => println!("{name}: a map of {}", describe_grid(&load_map(file, 1.0)?)),
+            FileKind::Fleet => println!("{name}: {}", describe_fleet(&Fleet::load(file)?)),
+            FileKind::Scenario => {
+                let scenario = Scenario::load(file)?;
+                println!("{name}: {}", describe_scenario(&scenario));
+                scenario.hopeless_goals().iter().for_each(|finding| eprintln!("warning: {name}: {finding}"));
+            }
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-pub fn is_map(file: &Path) -> anyhow::Result<bool> {
-    let has_ending = |ending: &str| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
-    Ok(["map", "pgm", "png"].into_iter().any(has_ending) || has_key(file, "image")?)
-}
-
-/// A scenario, or a fleet as a scenario of idle robots.
-pub fn load_scenario_or_fleet(file: &Path) -> anyhow::Result<Scenario> {
-    Ok(if has_key(file, "fleet")? { Fleet::load(file)?.scenario } else { Scenario::load(file)? })
-}
-
-fn has_key(file: &Path, key: &str) -> anyhow::Result<bool> {
-    let is_yaml = file.is_file() && !file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen"));
-    Ok(is_yaml && yaml::read::<BTreeMap<String, IgnoredAny>>(file)?.contains_key(key))
 }
 
 fn describe_grid(grid: &Grid) -> String {

@@ -1,4 +1,6 @@
 //! The `swarm` command.
+//!
+//! It prints through `anstream`, so that a reader that has seen enough, such as `head`, changes no result.
 
 mod check;
 pub mod live;
@@ -16,8 +18,9 @@ mod variants;
 
 use std::process::ExitCode;
 
-pub use check::load_scenario_or_fleet;
+use anstream::{eprintln, print, println};
 use clap::{CommandFactory, Parser};
+use swarm_sim::scenario::{fleet_schema, scenario_schema};
 use tracing_subscriber::filter::LevelFilter;
 
 /// Simulates, checks and commands a swarm of robots.
@@ -45,6 +48,16 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
+    /// Print the JSON Schema that lets an editor complete and check a kind of file
+    Schema {
+        of: Described,
+    },
+}
+
+#[derive(Clone, PartialEq, clap::ValueEnum)]
+enum Described {
+    Scenario,
+    Fleet,
 }
 
 /// Runs the command line. The verbs that need a ROS graph go to `run_live`.
@@ -53,6 +66,7 @@ pub fn main(run_live: fn(live::Live) -> anyhow::Result<ExitCode>) -> ExitCode {
     tracing_subscriber::fmt()
         .with_max_level(level)
         .with_writer(std::io::stderr)
+        .log_internal_errors(false)
         .without_time()
         .with_target(false)
         .init();
@@ -72,7 +86,13 @@ pub fn main(run_live: fn(live::Live) -> anyhow::Result<ExitCode>) -> ExitCode {
         Command::Scan(scan) => scan.run(),
         Command::Replay(replay) => replay.run(),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Command::command(), "swarm", &mut std::io::stdout());
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "swarm", &mut script);
+            print!("{}", String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Schema { of } => {
+            println!("{}", if of == Described::Fleet { fleet_schema() } else { scenario_schema() });
             Ok(ExitCode::SUCCESS)
         }
     };

@@ -68,6 +68,9 @@ pub struct Start {
 pub struct Up {
     /// A scenario file, or the name of a shipped one such as `circle`
     pub scenario: PathBuf,
+    /// Change a key of the scenario, such as avoidance=rvo or robots.r0.goal=[1,2]
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
     /// Write summary.json, trajectories.csv and report.html into this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,

@@ -2,16 +2,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use anstream::println;
 use anyhow::Context;
 use swarm_picture::map::{self, Trip};
 use swarm_planner::{Planner, PlannerConfig, route_radius};
 use swarm_report::Scenery;
 use swarm_roadmap::path_length;
 use swarm_sim::Scenario;
-use swarm_sim::scenario::preset;
+use swarm_sim::scenario::{FileKind, preset};
 use swarm_world::{Bounds, Floor, Goal, Pose, RobotModel, Vec2, load_map};
 
-use crate::check::is_map;
 use crate::picture_file::{PictureFile, Width};
 
 /// Draw a map's roadmap and one route, as an SVG or PNG
@@ -19,7 +19,7 @@ use crate::picture_file::{PictureFile, Width};
 /// Exits 1 when there is no route, and says why.
 #[derive(clap::Args)]
 pub struct Plan {
-    /// A map, or a scenario, whose first robot with a goal then gives the defaults
+    /// A map, a fleet, or a scenario, whose first robot with a goal then gives the defaults
     map: PathBuf,
     /// The start
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
@@ -46,7 +46,8 @@ pub struct Plan {
 impl Plan {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let file = PictureFile::create(&self.out, &[])?;
-        let scenario = (!is_map(&self.map)?).then(|| Scenario::load(&self.map)).transpose()?;
+        let scenario =
+            (FileKind::of(&self.map)? != FileKind::Map).then(|| Scenario::load_or_fleet(&self.map)).transpose()?;
         let floor = match &scenario {
             Some(scenario) => scenario.floor.clone(),
             None => Arc::new(Floor::new(Some(load_map(&self.map, self.cell_size)?), Vec::new())),

@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::{print, println};
 use swarm_report::recording::{self, Step};
 use swarm_sim::output::OutputFile;
 

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::Context;
 use swarm_picture::scan::{operator_view, write_ply};
 use swarm_report::recording::find_scan;

@@ -1,7 +1,7 @@
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::println;
 use swarm_report::{Extras, RunFolder};
 use swarm_sim::Scenario;
 use swarm_sim::scenario::Setting;
@@ -38,8 +38,7 @@ impl Sim {
         let summary = host.play(|view| folder.as_mut().map_or(Ok(()), |folder| folder.sample(view)))?;
         let page = folder.map(|folder| folder.finish(&*host, &summary)).transpose()?;
         let replay = page.flatten().map_or(String::new(), |page| format!("\nReplay: {}", page.display()));
-        // A reader that has seen enough, such as `head`, does not change the result.
-        writeln!(std::io::stdout(), "{summary}{replay}").ok();
+        println!("{summary}{replay}");
         Ok(ExitCode::from(u8::from(!summary.clean)))
     }
 }

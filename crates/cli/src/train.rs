@@ -2,6 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::anyhow;
 use swarm_learn::Log;
 use swarm_sim::output::OutputFile;

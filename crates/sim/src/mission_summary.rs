@@ -35,10 +35,14 @@ impl MissionSummary {
         self.vehicles == 0 && !is_rescue && self.tasks.open == 0
     }
 
-    /// Whether no task has failed, and only patrols without end are open.
+    /// Whether no task has failed or is left.
     pub(crate) fn is_clean(&self, scenario: &Scenario) -> bool {
-        let endless = tasks(scenario).filter(|task| matches!(task.job, Job::Patrol { laps: 0, .. }));
-        self.tasks.failed == 0 && self.tasks.open <= endless.count()
+        self.tasks.failed == 0 && !self.has_work_left(scenario)
+    }
+
+    /// Whether any task is open but patrols without end.
+    pub(crate) fn has_work_left(&self, scenario: &Scenario) -> bool {
+        self.tasks.open > tasks(scenario).filter(|task| matches!(task.job, Job::Patrol { laps: 0, .. })).count()
     }
 }
 

@@ -26,6 +26,9 @@ pub struct Summary {
     pub makespan: Option<f64>,
     /// How long the run lasted, s.
     pub duration: f64,
+    /// Whether the time limit ended it while a goal or a task was still open.
+    #[serde(default)]
+    pub timed_out: bool,
     /// The live robots that are at their last goals.
     pub arrived: usize,
     /// The live robots that have goals.
@@ -148,8 +151,7 @@ impl Score {
     pub fn is_over(&self, world: &World) -> bool {
         let is_done = |tally: &Tally| tally.arrived_at.is_some() || matches!(tally.status, Status::Failed(_));
         let is_idle = self.mission.as_ref().is_none_or(|mission| mission.is_over(world.scenario()));
-        world.time() > 0.0
-            && (world.time() + 1e-9 >= world.scenario().time_limit || is_idle && self.expected(world).all(is_done))
+        world.time() > 0.0 && (is_time_up(world) || is_idle && self.expected(world).all(is_done))
     }
 
     /// The result so far.
@@ -186,6 +188,8 @@ impl Score {
                 && self.mission.as_ref().is_none_or(|mission| mission.is_clean(scenario)),
             makespan: (arrivals.len() == expected).then(|| arrivals.iter().copied().fold(0.0, f64::max)),
             duration: world.time(),
+            timed_out: is_time_up(world)
+                && (arrivals.len() < expected || self.mission.as_ref().is_some_and(|it| it.has_work_left(scenario))),
             arrived: arrivals.len(),
             expected,
             least_gap: world.least_gap(),
@@ -204,6 +208,10 @@ impl Score {
     }
 }
 
+fn is_time_up(world: &World) -> bool {
+    world.time() + 1e-9 >= world.scenario().time_limit
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LISTED: usize = 12;
@@ -215,6 +223,9 @@ impl fmt::Display for Summary {
         match self.contacts.len() {
             0 => write!(formatter, "no contact (least gap {least_gap:.3} m)")?,
             count => write!(formatter, "contacts: {count}")?,
+        }
+        if self.timed_out {
+            write!(formatter, "\n  the time limit ended the run; to go on, raise `time_limit`")?;
         }
         for ContactSummary { time, robot, touched } in self.contacts.iter().take(LISTED) {
             write!(formatter, "\n  {robot} touched {touched} at {time:.1} s")?;

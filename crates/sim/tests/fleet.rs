@@ -46,6 +46,7 @@ fn each_mistake_is_named_with_its_line() {
         ("name: a, base: burger, start: [1, 1, 0]", "two robots are named a"),
         ("name: b, base: burger, start: [2.5, 1.5, 0]", "starts in a wall"),
         ("name: b, base: roomba, start: [1, 1, 0]", "the presets are burger"),
+        ("name: b, base: burger, start: [1, 1]", "needs its heading"),
         ("name: b, start: [1, 1, 0]", "base"),
     ];
     let wrong_keys = [

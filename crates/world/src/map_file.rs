@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use image::{ImageDecoder, ImageReader};
 use serde::Deserialize;
 
-use crate::yaml::{self, FileError, Fraction, Positive, Real};
+use crate::yaml::{self, FileError, Fraction, Lined, Positive, Real};
 use crate::{Cell, Grid, Pose};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = 64_000_000;
 
-/// The grey that ROS's map saver writes for unknown cells.
-const UNKNOWN_GREY: u8 = 205;
+/// The grey that ROS's map saver writes for unknown cells, and what 4-bit or shifted 16-bit pixels make of it.
+const UNKNOWN_GREYS: [u8; 2] = [205, 204];
 
 /// Loads a map: MovingAI, with cells of side `cell_size`, if its name ends in `.map`; else a ROS map.
 pub fn load_map(path: &Path, cell_size: f64) -> Result<Grid, FileError> {
@@ -24,28 +24,45 @@ pub fn load_map(path: &Path, cell_size: f64) -> Result<Grid, FileError> {
         return parse_moving_ai(&text, cell_size).map_err(|cause| FileError::new(path, cause));
     }
     let description: RosMap = yaml::read(path)?;
-    let image = path.with_file_name("").join(&description.image);
-    description.rasterise(&image).map_err(|cause| FileError::new(path, format!("image {}: {cause}", image.display())))
+    let RosMap { image: Lined { line, value: image }, free_thresh, occupied_thresh, .. } = &description;
+    if free_thresh.value.0 > occupied_thresh.0 {
+        return Err(FileError::new(
+            path,
+            format!("line {}: `free_thresh` is above `occupied_thresh`", free_thresh.line),
+        ));
+    }
+    let image = path.with_file_name("").join(image);
+    (description.rasterise(&image))
+        .map_err(|cause| FileError::new(path, format!("line {line}: image {}: {cause}", image.display())))
 }
 
 /// Unknown keys pass, as they do in ROS's map server.
 #[derive(Deserialize)]
 struct RosMap {
-    image: PathBuf,
+    image: Lined<PathBuf>,
     resolution: Positive,
     origin: [Real; 3],
     negate: Flag,
     occupied_thresh: Fraction,
-    free_thresh: Fraction,
+    free_thresh: Lined<Fraction>,
     #[serde(default)]
     mode: Mode,
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected 0, 1, true or false")]
-enum Flag {
-    Number(u8),
-    Boolean(bool),
+#[serde(try_from = "String")]
+struct Flag(bool);
+
+impl TryFrom<String> for Flag {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        match word.to_lowercase().as_str() {
+            "0" | "0.0" | "false" | "no" | "off" => Ok(Self(false)),
+            "1" | "1.0" | "true" | "yes" | "on" => Ok(Self(true)),
+            _ => Err("expected 0, 1, true or false"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
@@ -73,14 +90,13 @@ impl RosMap {
     }
 
     fn cell(&self, grey: u8) -> Cell {
-        let negate = matches!(self.negate, Flag::Boolean(true) | Flag::Number(1..));
-        let occupancy = f64::from(if negate { grey } else { u8::MAX - grey }) / 255.0;
-        let (free, occupied) = (self.free_thresh.0, self.occupied_thresh.0);
+        let occupancy = f64::from(if self.negate.0 { grey } else { u8::MAX - grey }) / 255.0;
+        let (free, occupied) = (self.free_thresh.value.0, self.occupied_thresh.0);
         match self.mode {
             Mode::Raw if grey <= 100 => Cell(grey as i8),
             Mode::Raw => Cell::UNKNOWN,
             // Many saved maps have a `free_thresh` under which unexplored space would load as free.
-            Mode::Trinary if grey == UNKNOWN_GREY => Cell::UNKNOWN,
+            Mode::Trinary if UNKNOWN_GREYS.contains(&grey) => Cell::UNKNOWN,
             _ if occupancy > occupied => Cell::OCCUPIED,
             _ if occupancy < free => Cell::FREE,
             Mode::Trinary => Cell::UNKNOWN,

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::{eprintln, print};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use swarm_sim::Scenario;

@@ -1,5 +1,6 @@
 //! What can go wrong in a scenario.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_protocol::RobotId;
 use swarm_world::yaml::{NonNegative, Positive};
@@ -48,7 +49,7 @@ pub enum FaultKind {
     Partition(Vec<RobotId>),
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     RadioOff,
@@ -63,7 +64,7 @@ enum Kind {
     Partition,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FaultEntry {
     kind: Kind,

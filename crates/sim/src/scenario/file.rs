@@ -3,21 +3,23 @@
 pub(super) mod fleet;
 mod formation;
 pub(super) mod mission;
+mod place;
 mod vehicles;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_saphyr::Spanned;
 use swarm_agent::Method;
 use swarm_behaviour::Light;
-use swarm_world::yaml::{self, FileError, Fraction, NonNegative, Positive, Real};
-use swarm_world::{Bounds, Floor, Goal, Grid, Pose, RobotModel, Segment, Vec2};
+use swarm_world::yaml::{self, FileError, Fraction, Lined, NonNegative, Positive, Real};
+use swarm_world::{Bounds, Floor, Grid, Pose, RobotModel, Segment, Vec2};
 
 use self::formation::FormationEntry;
+use self::place::Place;
 use super::faults::FaultEntry;
-use super::{ModelEntry, Person, Radio, Robot, Scenario, preset};
+use super::{FileKind, ModelEntry, Person, Radio, Robot, Scenario, preset};
 use crate::ideal;
 
 /// The most robots in a scenario.
@@ -28,75 +30,111 @@ pub const MAX_VERTICES: usize = 100_000;
 const MAX_WALL_LENGTH: f64 = 1e6;
 /// The longest that a message can be in flight, s.
 const MAX_DELAY: f64 = 60.0;
+/// What [`check_name`] asks of a name's letters, for editors.
+const NAME_PATTERN: &str = "^[A-Za-z](_?[A-Za-z0-9])*_?$";
 
-type Polygon = Spanned<Vec<[Real; 2]>>;
+type Polygon = Lined<Vec<[Real; 2]>>;
 
-#[derive(Default, Deserialize)]
+/// What is on the floor, who goes where, and what goes wrong. Units are SI, in the frame `map`.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct ScenarioFile {
+#[schemars(title = "swarm_nav scenario")]
+pub(super) struct ScenarioFile {
+    /// The file's name, if none is given.
     title: Option<String>,
-    map: Option<Spanned<PathBuf>>,
-    cell_size: Option<Spanned<Positive>>,
+    /// A ROS map's YAML file or a MovingAI `.map`, relative to this file. With none, the floor is open.
+    map: Option<Lined<PathBuf>>,
+    /// Of a MovingAI map; 1 if none is given.
+    cell_size: Option<Lined<Positive>>,
+    /// Solid polygons.
     #[serde(default)]
     obstacles: Vec<Polygon>,
+    /// Solid polygons that only scanners can find.
     #[serde(default)]
     unmapped: Vec<Polygon>,
+    /// For robots that name none; `burger` if none is given.
     model: Option<ModelEntry>,
     #[serde(default)]
     avoidance: Method,
     #[serde(default)]
-    robots: Vec<Spanned<RobotEntry>>,
+    robots: Vec<Lined<RobotEntry>>,
+    /// Many robots in one line, named `r0`, `r1` and so on.
     #[serde(default)]
-    formations: Vec<Spanned<FormationEntry>>,
+    formations: Vec<Lined<FormationEntry>>,
+    /// Discs that walk a path and yield to nobody.
     #[serde(default)]
-    people: Vec<Spanned<PersonEntry>>,
+    people: Vec<Lined<PersonEntry>>,
+    /// For studies: holonomic agents with no base, sensors, network, guard or traffic.
     #[serde(default)]
     ideal: bool,
+    /// Off only for studies.
     guard: Option<bool>,
+    /// Off only for studies.
     traffic: Option<bool>,
+    /// On the true position; 0.15 if none is given.
     goal_tolerance: Option<Positive>,
+    /// 300 if none is given.
     time_limit: Option<Positive>,
+    /// True if not given.
     scanners_see_robots: Option<bool>,
-    network: Option<Spanned<NetworkEntry>>,
+    /// What happens to each message, for each receiver.
+    network: Option<Lined<NetworkEntry>>,
+    /// How far off each position estimate is.
     #[serde(default)]
     pose_error: Fraction,
+    /// What goes wrong, and when.
     #[serde(default)]
-    faults: Vec<Spanned<FaultEntry>>,
+    faults: Vec<Lined<FaultEntry>>,
+    /// Fixed lamps, for vehicles to see.
     #[serde(default)]
     lights: Vec<Light>,
+    /// Robots that a Braitenberg behaviour drives.
     #[serde(default)]
-    vehicles: Vec<Spanned<vehicles::VehicleEntry>>,
+    vehicles: Vec<Lined<vehicles::VehicleEntry>>,
+    /// The command centre's work.
     mission: Option<mission::MissionEntry>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RobotEntry {
+    /// Its ROS namespace.
+    #[schemars(regex(pattern = NAME_PATTERN))]
     name: String,
-    start: Vec<Real>,
-    goal: Option<Vec<Real>>,
-    goals: Option<Vec<Vec<Real>>>,
+    start: Place,
+    /// With neither this nor `goals`, it is idle.
+    goal: Option<Place>,
+    /// To visit in order.
+    goals: Option<Vec<Place>>,
     model: Option<ModelEntry>,
+    /// How far its clock is ahead.
     #[serde(default)]
     clock_offset: f64,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PersonEntry {
     path: Vec<[Real; 2]>,
+    /// When the walk begins.
     #[serde(default)]
     at: NonNegative,
+    /// 1 if none is given.
     speed: Option<Positive>,
+    /// 0.2 if none is given.
     radius: Option<Positive>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct NetworkEntry {
+    /// The least time in flight.
     delay: NonNegative,
+    /// The most that is added to it.
     jitter: NonNegative,
+    /// The chance that a message is lost.
     loss: Fraction,
+    /// The chance that it arrives twice.
     repeat: Fraction,
 }
 
@@ -115,26 +153,25 @@ pub fn check_name(name: &str) -> Result<(), String> {
     }
 }
 
+fn check_count(robots: usize) -> Result<(), String> {
+    match robots {
+        1..=MAX_ROBOTS => Ok(()),
+        _ => Err(format!("there are {robots} robots, but there must be 1 to {MAX_ROBOTS}")),
+    }
+}
+
 pub(super) fn parse(
     text: &str,
     path: &Path,
     load_map: &dyn Fn(&Path, f64) -> Result<Grid, FileError>,
 ) -> Result<Scenario, FileError> {
-    let file: ScenarioFile = yaml::parse(text, path)?;
+    let file: ScenarioFile = yaml::parse(text, path).map_err(|error| FileKind::Scenario.explain(text, error))?;
     file.check(path, load_map).map_err(|cause| FileError::new(path, cause))
-}
-
-/// Runs `check` on an entry, and puts the entry's line before what it finds.
-fn at_line<T, U>(entry: Spanned<T>, check: impl FnOnce(T) -> Result<U, String>) -> Result<U, String> {
-    let line = entry.referenced.line();
-    check(entry.value).map_err(|cause| format!("line {line}: {cause}"))
 }
 
 impl ScenarioFile {
     fn check(self, path: &Path, load_map: &dyn Fn(&Path, f64) -> Result<Grid, FileError>) -> Result<Scenario, String> {
-        if self.robots.len() > MAX_ROBOTS || self.robots.len() + self.formations.len() == 0 {
-            return Err(format!("there are {} robots, but there must be 1 to {MAX_ROBOTS}", self.robots.len()));
-        }
+        check_count(self.robots.len() + self.formations.len())?;
         let (mut obstacles, unmapped) = (polygons(self.obstacles)?, polygons(self.unmapped)?);
         let town = self.mission.as_ref().map_or(Ok(None), mission::MissionEntry::town)?;
         obstacles.extend(town.iter().flat_map(|town| town.obstacles()));
@@ -144,7 +181,7 @@ impl ScenarioFile {
             .and_then(|map| map.value.extension())
             .is_some_and(|ending| ending.eq_ignore_ascii_case("map"));
         let cell_size = self.cell_size.map_or(Ok(1.0), |entry| {
-            at_line(entry, |size| {
+            entry.check(|size| {
                 (is_moving_ai && size.0 <= 100.0)
                     .then_some(size.0)
                     .ok_or("`cell_size` is only for MovingAI .map files, and at most 100".into())
@@ -153,18 +190,14 @@ impl ScenarioFile {
         let load = |map: PathBuf| {
             load_map(&path.with_file_name("").join(map), cell_size).map_err(|error| format!("map {error}"))
         };
-        let grid = self.map.map(|entry| at_line(entry, load)).transpose()?;
+        let grid = self.map.map(|entry| entry.check(load)).transpose()?;
 
         let mut scenario = Scenario {
             title: self.title.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
             floor: Arc::new(Floor::new(grid, obstacles)),
             unmapped,
             robots: Vec::new(),
-            people: self
-                .people
-                .into_iter()
-                .map(|entry| at_line(entry, PersonEntry::check))
-                .collect::<Result<_, _>>()?,
+            people: self.people.into_iter().map(|entry| entry.check(PersonEntry::check)).collect::<Result<_, _>>()?,
             avoidance: self.avoidance,
             ideal: self.ideal,
             guard: self.guard.unwrap_or(true),
@@ -172,7 +205,7 @@ impl ScenarioFile {
             goal_tolerance: self.goal_tolerance.map_or(0.15, |tolerance| tolerance.0),
             time_limit: self.time_limit.map_or(300.0, |limit| limit.0),
             scanners_see_robots: self.scanners_see_robots.unwrap_or(true),
-            network: self.network.map_or(Ok(Radio::default()), |entry| at_line(entry, NetworkEntry::check))?,
+            network: self.network.map_or(Ok(Radio::default()), |entry| entry.check(NetworkEntry::check))?,
             pose_error: self.pose_error.0,
             faults: Vec::new(),
             habitat: Arc::default(),
@@ -187,22 +220,22 @@ impl ScenarioFile {
         let model = self.model.map_or_else(|| preset("burger"), |entry| Ok(entry.0))?;
         let true_floor = scenario.true_floor();
         for entry in self.robots {
-            scenario.robots.push(at_line(entry, |entry| entry.check(&model, &true_floor, &scenario.robots))?);
+            scenario.robots.push(entry.check(|entry| entry.check(&model, &true_floor, &scenario.robots))?);
         }
         for entry in self.formations {
-            at_line(entry, |formation| {
+            entry.check(|formation| {
                 formation.robots(scenario.robots.len(), &true_floor, path)?.into_iter().try_for_each(|robot| {
                     robot.check(&model, &true_floor, &scenario.robots).map(|robot| scenario.robots.push(robot))
                 })
             })?;
         }
         for entry in self.faults {
-            scenario.faults.push(at_line(entry, |entry| entry.check(&scenario.robots))?);
+            scenario.faults.push(entry.check(|entry| entry.check(&scenario.robots))?);
         }
         let has_vehicles = !self.vehicles.is_empty();
         let mut habitat = vehicles::habitat(self.lights)?;
         for entry in self.vehicles {
-            at_line(entry, |entry| entry.add_to(&mut habitat, &scenario))?;
+            entry.check(|entry| entry.add_to(&mut habitat, &scenario))?;
         }
         scenario.habitat = Arc::new(habitat);
         scenario.mission = self.mission.map(|entry| entry.check(&scenario, town, path)).transpose()?;
@@ -214,17 +247,20 @@ impl ScenarioFile {
 }
 
 impl RobotEntry {
+    fn idle(name: String, start: Place) -> Self {
+        Self { name, start, goal: None, goals: None, model: None, clock_offset: 0.0 }
+    }
+
     fn check(self, default_model: &RobotModel, floor: &Floor, earlier: &[Robot]) -> Result<Robot, String> {
         let name = self.name;
         check_name(&name)?;
         let model = self.model.map_or_else(|| default_model.clone(), |entry| entry.0);
-        let start = place(&self.start, "start")?;
-        let start = Pose { position: start.position, yaw: start.yaw.unwrap_or(0.0) };
+        let start = Pose { position: self.start.0.position, yaw: self.start.0.yaw.unwrap_or(0.0) };
         let goals = match (self.goal, self.goals) {
             (Some(_), Some(_)) => return Err(format!("{name} has both `goal` and `goals`")),
             (goal, goals) => goal.into_iter().chain(goals.into_iter().flatten()),
         };
-        let goals = goals.map(|goal| place(&goal, "goal")).collect::<Result<_, _>>()?;
+        let goals = goals.map(|goal| goal.0).collect();
         let overlaps = |other: &&Robot| model.gap_between(start, &other.model, other.start, 1e-3) <= 0.0;
         if earlier.iter().any(|other| other.name == name) {
             Err(format!("two robots are named {name}"))
@@ -263,15 +299,6 @@ impl NetworkEntry {
     }
 }
 
-fn place(numbers: &[Real], key: &str) -> Result<Goal, String> {
-    match *numbers {
-        [x, y] => Ok(Goal::at(x.0, y.0)),
-        [_, _, yaw] if yaw.0.abs() > 10.0 => Err(format!("a {key} has the yaw {}, but angles are in radians", yaw.0)),
-        [x, y, yaw] => Ok(Goal { yaw: Some(yaw.0), ..Goal::at(x.0, y.0) }),
-        _ => Err(format!("a {key} is [x, y] or [x, y, yaw], but this has {} numbers", numbers.len())),
-    }
-}
-
 fn points(pairs: &[[Real; 2]]) -> Vec<Vec2> {
     pairs.iter().map(|[x, y]| Vec2::new(x.0, y.0)).collect()
 }
@@ -289,5 +316,5 @@ fn polygons(entries: Vec<Polygon>) -> Result<Vec<Vec<Vec2>>, String> {
             _ => Ok(corners),
         }
     };
-    entries.into_iter().map(|entry| at_line(entry, &mut check)).collect()
+    entries.into_iter().map(|entry| entry.check(&mut check)).collect()
 }

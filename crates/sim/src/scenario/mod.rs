@@ -2,6 +2,8 @@
 
 mod faults;
 mod file;
+mod goals;
+mod kind;
 mod model;
 mod queries;
 mod setting;
@@ -20,6 +22,7 @@ pub use faults::{Fault, FaultKind};
 pub use file::fleet::{Base, Fleet, Hokuyo, Pilot, PoseSource, Wiring};
 pub use file::mission::{Mission, read_policy};
 pub use file::{MAX_ROBOTS, MAX_VERTICES, check_name};
+pub use kind::{FileKind, fleet_schema, scenario_schema};
 pub use model::{ModelEntry, preset};
 pub use setting::Setting;
 pub use shipped::shipped_names;
@@ -132,13 +135,20 @@ impl Scenario {
 
     /// As [`Scenario::load`], with some keys changed.
     pub fn load_with(path: &Path, settings: &[Setting]) -> Result<Self, FileError> {
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen")) {
+        if FileKind::by_ending(path) == Some(FileKind::Scenario) {
             setting::parse(&queries::scenario_text(path)?, path, &swarm_world::load_map, settings)
+        } else if FileKind::by_ending(path) == Some(FileKind::Map) {
+            Err(FileError::new(path, kind::ONLY_A_MAP))
         } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
             setting::parse(&yaml::read_text(path, yaml::MAX_BYTES)?, path, &swarm_world::load_map, settings)
         } else {
             shipped::scenario(path, settings)
         }
+    }
+
+    /// As [`Scenario::load`], or a fleet file as a scenario of idle robots.
+    pub fn load_or_fleet(path: &Path) -> Result<Self, FileError> {
+        if FileKind::of(path)? == FileKind::Fleet { Ok(Fleet::load(path)?.scenario) } else { Self::load(path) }
     }
 
     /// The shipped scenario of this name, whatever files there are.

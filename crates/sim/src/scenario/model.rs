@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -22,7 +23,7 @@ pub fn preset(name: &str) -> Result<RobotModel, String> {
     yaml::parse::<Figures>(text, Path::new(name)).map_err(|error| error.to_string())?.check()
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Figures {
     radius: Option<Positive>,
@@ -62,6 +63,16 @@ impl Figures {
 impl<'de> Deserialize<'de> for ModelEntry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(NameOrFigures).map(Self)
+    }
+}
+
+impl JsonSchema for ModelEntry {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Model".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [{"enum": shipped::names(&MODELS)}, generator.subschema_for::<Figures>()]})
     }
 }
 

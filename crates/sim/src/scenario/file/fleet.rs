@@ -5,13 +5,13 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_saphyr::Spanned;
 use swarm_agent::Method;
-use swarm_world::yaml::{self, Angle, FileError, Fraction, Positive, Real};
+use swarm_world::yaml::{self, Angle, FileError, Fraction, Lined, Positive, Real};
 
-use super::{RobotEntry, ScenarioFile, at_line};
-use crate::scenario::{ModelEntry, Scenario, preset, shipped};
+use super::{NAME_PATTERN, Place, RobotEntry, ScenarioFile, check_count};
+use crate::scenario::{FileKind, ModelEntry, Scenario, preset, shipped};
 
 static BASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../config/bases");
 
@@ -62,7 +62,7 @@ pub struct Base {
 }
 
 /// Where a Hokuyo scanner is plugged in. The keys are the driver's parameters.
-#[derive(Clone, Debug, PartialEq, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema, serde::Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hokuyo {
     /// On USB or RS-232.
@@ -80,7 +80,7 @@ pub struct Hokuyo {
 }
 
 /// Where a robot's pose on the map comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PoseSource {
     /// The built-in scan matching.
@@ -93,7 +93,7 @@ pub enum PoseSource {
 }
 
 /// The type of the commands on a robot's `cmd_vel_in`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Pilot {
     /// It follows goals.
@@ -105,30 +105,40 @@ pub enum Pilot {
     TwistStamped,
 }
 
-#[derive(Deserialize)]
+/// Real robots on a real floor. Units are SI, in the frame `map`.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct FleetFile {
-    map: Spanned<PathBuf>,
-    cell_size: Option<Spanned<Positive>>,
+#[schemars(title = "swarm_nav fleet")]
+pub(in crate::scenario) struct FleetFile {
+    /// A ROS map's YAML file or a MovingAI `.map`, relative to this file.
+    map: Lined<PathBuf>,
+    cell_size: Option<Lined<Positive>>,
     #[serde(default)]
     avoidance: Method,
     goal_tolerance: Option<Positive>,
-    fleet: Vec<Spanned<MemberEntry>>,
+    fleet: Vec<Lined<MemberEntry>>,
     #[serde(default)]
     lights: Vec<swarm_behaviour::Light>,
     #[serde(default)]
-    vehicles: Vec<Spanned<super::vehicles::VehicleEntry>>,
+    vehicles: Vec<Lined<super::vehicles::VehicleEntry>>,
     mission: Option<super::mission::MissionEntry>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct MemberEntry {
+    /// Its ROS namespace.
+    #[schemars(regex(pattern = NAME_PATTERN))]
     name: String,
+    #[schemars(extend("enum" = shipped::names(&BASES)))]
     base: String,
+    /// That of its base, if none is given.
     model: Option<ModelEntry>,
-    start: [Real; 3],
+    /// [x, y, yaw]: where it is put down.
+    #[schemars(with = "[Real; 3]")]
+    start: Place,
     hokuyo: Option<Hokuyo>,
+    /// The scanner's [x, y, yaw] on the base, unless tf gives it.
     scanner_mount: Option<[Real; 3]>,
     #[serde(default)]
     pose_source: PoseSource,
@@ -145,18 +155,20 @@ struct MemberEntry {
 impl Fleet {
     /// Reads and checks the fleet file at `path`, and its map.
     pub fn load(path: &Path) -> Result<Self, FileError> {
-        let file: FleetFile = yaml::read(path)?;
+        let text = yaml::read_text(path, yaml::MAX_BYTES)?;
+        let file: FleetFile = yaml::parse(&text, path).map_err(|error| FileKind::Fleet.explain(&text, error))?;
         file.check(path).map_err(|cause| FileError::new(path, cause))
     }
 }
 
 impl FleetFile {
     fn check(self, path: &Path) -> Result<Fleet, String> {
+        check_count(self.fleet.len())?;
         let (mut robots, mut wiring) = (Vec::new(), Vec::new());
         for entry in self.fleet {
-            let (referenced, defined) = (entry.referenced, entry.defined);
-            let (robot, wires) = at_line(entry, |entry| entry.check(&wiring))?;
-            robots.push(Spanned::new(robot, referenced, defined));
+            let line = entry.line;
+            let (robot, wires) = entry.check(|entry| entry.check(&wiring))?;
+            robots.push(Lined { line, value: robot });
             wiring.push(wires);
         }
         let Self { map, cell_size, avoidance, goal_tolerance, lights, vehicles, mission, .. } = self;
@@ -196,8 +208,11 @@ impl MemberEntry {
             pose_error: self.pose_error.map(|error| error.0),
         };
         wiring.check(earlier)?;
+        if self.start.0.yaw.is_none() {
+            return Err(format!("the `start` of {} needs its heading too: [x, y, yaw]", self.name));
+        }
         let model = Some(self.model.map_or_else(|| preset(&self.base).map(ModelEntry), Ok)?);
-        Ok((RobotEntry { name: self.name, start: self.start.to_vec(), model, ..Default::default() }, wiring))
+        Ok((RobotEntry { model, ..RobotEntry::idle(self.name, self.start) }, wiring))
     }
 }
 

@@ -3,14 +3,15 @@
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_world::yaml::{Positive, Real};
-use swarm_world::{Floor, Vec2};
+use swarm_world::{Floor, Goal, Vec2};
 
-use super::{MAX_ROBOTS, RobotEntry};
+use super::{MAX_ROBOTS, Place, RobotEntry};
 use crate::scenario::queries;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum FormationEntry {
     /// Evenly around the origin, each bound for the opposite point.
@@ -52,10 +53,11 @@ impl FormationEntry {
             return Err("this formation reaches over 100000 m from the origin".into());
         }
         let robot = |([start, goal], number): ([Vec2; 2], usize)| RobotEntry {
-            name: format!("r{number}"),
-            start: [start.x, start.y, (goal - start).to_angle()].map(Real).into(),
-            goal: Some(goal.to_array().map(Real).into()),
-            ..RobotEntry::default()
+            goal: Some(Place(Goal { position: goal, yaw: None })),
+            ..RobotEntry::idle(
+                format!("r{number}"),
+                Place(Goal { position: start, yaw: Some((goal - start).to_angle()) }),
+            )
         };
         Ok(trips.into_iter().zip(earlier..).map(robot).collect())
     }

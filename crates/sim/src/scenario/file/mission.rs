@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_saphyr::Spanned;
 use swarm_mission::rescue::{Policy, Rescue, Role, Town};
 use swarm_mission::{Job, Ledger, Request, Setting};
-use swarm_world::yaml::{self, Real};
+use swarm_world::yaml::{self, Lined, Real};
 
-use super::{at_line, place, points};
+use super::{Place, points};
 use crate::scenario::Scenario;
 
 const SHIPPED_PRIORITIES: &str = include_str!("../../../../../config/priorities.json");
@@ -44,7 +44,7 @@ impl Mission {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MissionEntry {
     #[serde(alias = "center")]
@@ -52,21 +52,21 @@ pub(super) struct MissionEntry {
     #[serde(default)]
     own_centres: BTreeMap<String, String>,
     #[serde(default)]
-    tasks: Vec<Spanned<TaskEntry>>,
+    tasks: Vec<Lined<TaskEntry>>,
     rescue: Option<RescueEntry>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct TaskEntry {
-    go: Option<Vec<Real>>,
-    patrol: Option<Vec<Vec<Real>>>,
+    go: Option<Place>,
+    patrol: Option<Vec<Place>>,
     laps: Option<u32>,
     search: Option<Vec<[Real; 2]>>,
     robot: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RescueEntry {
     town: u64,
@@ -98,7 +98,7 @@ impl MissionEntry {
         } else if !has_centre && !self.tasks.is_empty() {
             return Err("`tasks` need a centre to hand them out".into());
         }
-        let tasks = self.tasks.into_iter().map(|entry| at_line(entry, |task| task.check(scenario)));
+        let tasks = self.tasks.into_iter().map(|entry| entry.check(|task| task.check(scenario)));
         let tasks = tasks.collect::<Result<_, _>>()?;
         let (mut setting, mut policy) = (setting(scenario), Policy::Nearest);
         for (name, centre) in self.own_centres {
@@ -130,11 +130,10 @@ fn setting(scenario: &Scenario) -> Setting {
 impl TaskEntry {
     fn check(self, scenario: &Scenario) -> Result<Request, String> {
         let job = match (self.go, self.patrol, self.search, self.laps) {
-            (Some(goal), None, None, None) => Job::Go(place(&goal, "place")?),
-            (None, Some(places), None, laps) => Job::Patrol {
-                places: places.iter().map(|goal| place(goal, "place")).collect::<Result<_, _>>()?,
-                laps: laps.unwrap_or(1),
-            },
+            (Some(place), None, None, None) => Job::Go(place.0),
+            (None, Some(places), None, laps) => {
+                Job::Patrol { places: places.iter().map(|place| place.0).collect(), laps: laps.unwrap_or(1) }
+            }
             (None, None, Some(outline), None) => Job::Search(points(&outline)),
             _ => return Err("a task takes one of `go`, `patrol` and `search`, and only a patrol has `laps`".into()),
         };

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_behaviour::{Brain, Colour, Habitat, Light};
 use swarm_world::yaml;
@@ -17,10 +18,11 @@ const MAX_LIGHTS: usize = 10_000;
 /// The most eyes, and the most lamps, on one robot.
 const MAX_ON_BODY: usize = 256;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct VehicleEntry {
     robots: Vec<String>,
+    #[schemars(extend("enum" = shipped::names(&PRESETS)))]
     preset: Option<String>,
     brain: Option<Brain>,
     sees: Option<Colour>,
