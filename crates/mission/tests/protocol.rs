@@ -12,7 +12,7 @@ use swarm_mission::{
 use swarm_protocol::{Member, Status};
 use swarm_world::{Floor, Goal, RobotModel, Vec2};
 
-const IDLE: Body = Body { position: Vec2::ZERO, goal: None, status: Status::Idle, incarnation: 1 };
+const IDLE: Body = Body { position: Vec2::ZERO, goal: None, is_at_goal: false, status: Status::Idle, incarnation: 1 };
 
 fn setting() -> Arc<Setting> {
     let model = RobotModel {
