@@ -1,6 +1,7 @@
 """Turns a node list that `swarm` prints into launch actions."""
 
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,12 +13,15 @@ from launch_ros.actions import Node
 
 PACKAGE = "swarm_nav"
 SWITCH = ["true", "false", "True", "False"]
+# For the files of this launch. Python removes it at its exit, when every node has ended.
+SCRATCH = tempfile.TemporaryDirectory(prefix="swarm_nav-")
 
 
 def swarm(*arguments: str) -> str:
     """What `swarm` prints. Its complaint about a file becomes the launch's error."""
     executable = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "swarm")
-    result = subprocess.run([executable, *arguments], capture_output=True, text=True, check=False)
+    environment = os.environ | {"TMPDIR": SCRATCH.name}
+    result = subprocess.run([executable, *arguments], env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise RuntimeError(result.stderr.strip())
     return result.stdout
@@ -51,12 +55,11 @@ def rviz(file: str, use_sim_time: bool = False) -> Action:
     """RViz, set up for the robots of a scenario or fleet file."""
     if "rviz2" not in get_packages_with_prefixes():
         return LogInfo(msg="rviz2 is not installed, so there is nothing to watch with")
-    with tempfile.NamedTemporaryFile("w", prefix="swarm_nav-", suffix=".rviz", delete=False) as configuration:
-        configuration.write(swarm("rviz", "--", file))
+    configuration = Path(SCRATCH.name, "swarm.rviz")
+    configuration.write_text(swarm("rviz", "--", file))
     return Node(
         package="rviz2",
         executable="rviz2",
-        arguments=["-d", configuration.name],
+        arguments=["-d", str(configuration)],
         parameters=[{"use_sim_time": use_sim_time}],
-        on_exit=lambda _event, _context: Path(configuration.name).unlink(missing_ok=True),
     )

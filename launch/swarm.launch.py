@@ -1,5 +1,6 @@
 """A simulated swarm, with RViz: ros2 launch swarm_nav swarm.launch.py scenario:=circle"""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -14,6 +15,7 @@ def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     options = [f"--{name}={given[name]}" for name in ("out", "seed", "speed") if given[name]]
     options += [f"--{name.replace('_', '-')}" for name in ("stay", "on_network") if given[name].lower() == "true"]
+    options += [f"--set={setting}" for setting in shlex.split(given["set"])]
     viewer = [node_list.rviz(given["scenario"], bool(given["speed"]))] if given["rviz"].lower() == "true" else []
     return node_list.start(["up", "--list", *options, "--", given["scenario"]], *viewer)
 
@@ -21,6 +23,7 @@ def start(context: LaunchContext) -> list[Action]:
 def generate_launch_description() -> LaunchDescription:
     arguments = [
         ("scenario", "circle", "A scenario file, or the name of a shipped one", None),
+        ("set", "", "Changes to its keys, parted by spaces, such as avoidance=rvo", None),
         ("rviz", "true", "Open RViz", node_list.SWITCH),
         ("stay", "true", "Keep the nodes up for more goals after the scenario's end", node_list.SWITCH),
         ("out", "", "Write summary.json and trajectories.csv into this folder", None),

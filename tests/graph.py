@@ -39,6 +39,8 @@ class Graph:
     def __init__(self, domain, folder):
         self.folder = folder
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "ROS_HOME": str(folder / "ros")}
+        self.environment["TMPDIR"] = str(folder / "tmp")
+        (folder / "tmp").mkdir()
         self.processes = []
         self.context = rclpy.Context()
         self.context.init(domain_id=domain, initialize_logging=False)

@@ -92,6 +92,21 @@ def test_a_killed_watchdog_is_replaced_by_one_that_stops_the_base(graph):
         os.kill(agent, signal.SIGCONT)
 
 
+def test_the_agent_stops_the_base_when_its_watchdog_hangs(graph):
+    fleet = Fleet(graph, robot(base="kobuki"))
+    fleet.send("a", -1.0, 0)
+    fleet.until_driving("a")
+    watchdog = fleet.process("a", "watchdog")
+    os.kill(watchdog, signal.SIGSTOP)
+    try:
+        graph.until(lambda: fleet.bases["a"].velocity == (0, 0), "the zero", 5)
+    finally:
+        os.kill(watchdog, signal.SIGCONT)
+    fleet.arrives("a")
+    assert fleet.computers["a"].interrupt() == 0
+    assert not list((graph.folder / "tmp").glob("*/pose.json"))
+
+
 def test_a_restarted_agent_drives_on_from_where_the_robot_is(graph):
     fleet = Fleet(graph, robot(base="kobuki"))
     fleet.send("a", -0.8, 0.6)
@@ -250,6 +265,7 @@ def test_stop_and_resume_from_the_command_line(graph):
     assert fleet.run("stop") == (0, "Stopped: a, b\n")
     fleet.until_status("a", Status.STOPPED)
     fleet.until_standing("a")
+    assert fleet.run("doctor", "--seconds=3") == (1, "Robots: a, b\n- the fleet is stopped, until `swarm resume`\n")
     assert fleet.run("resume") == (0, "Resumed: a, b\n")
     fleet.arrives("a")
     assert fleet.computers["b"].interrupt() == 0

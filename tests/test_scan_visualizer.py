@@ -95,3 +95,18 @@ def test_a_robot_that_drives_at_a_wall_is_warned(graph):
         lambda: view.of(WALL)["robot", 0].pose.position.x == pytest.approx(-0.1), "the robot behind its scanner"
     )
     assert view.of(WALL)["warning", 0].text == "collision in 1.0 s"
+
+
+def test_a_lazy_visualizer_takes_scans_only_while_it_is_watched(graph):
+    graph.start_node("scan_visualizer", "a", lazy=True)
+    scans = graph.publisher(LaserScan, "/a/scan", listeners=0)
+    graph.node.create_timer(0.1, lambda: scans.publish(WALL))
+    graph.until(lambda: graph.node.count_publishers("/a/scan_mesh"), "the node")
+    graph.spin(0.6)
+    assert scans.get_subscription_count() == 0
+    for _ in range(2):
+        meshes = []
+        viewer = graph.node.create_subscription(MarkerArray, "/a/scan_mesh", meshes.append, RELIABLE)
+        graph.until(lambda meshes=meshes: meshes, "a mesh")
+        graph.node.destroy_subscription(viewer)
+        graph.until(lambda: scans.get_subscription_count() == 0, "the node to let go of the scans")

@@ -42,9 +42,9 @@ def test_robots_swap_rooms_on_a_poor_network(graph):
 
 
 def test_the_network_setting_reaches_the_nodes(graph):
-    scenario = write_scenario(graph.folder, [robot("a", (0, 0), (1, 0))], network={"loss": 1}, time_limit=5)
-    code, summary = Swarm(graph, scenario, "--speed", 2).until_end()
-    assert code == 1 and summary["robots"][0]["distance"] == 0
+    scenario = write_scenario(graph.folder, [robot("a", (0, 0), (1, 0))], time_limit=5)
+    code, summary = Swarm(graph, scenario, "--speed", 2, "--set", "network={loss: 1}").until_end()
+    assert code == 1 and summary["timed_out"] and summary["robots"][0]["distance"] == 0
     assert summary["robots"][0]["status"] == "waits for the planner"
 
 
@@ -125,6 +125,7 @@ def test_an_ending_stops_the_bases_and_leaves_no_process(graph, ending):
     code, summary = swarm.until_end()
     assert len(pids) == 5 and code == (1 if ending == signal.SIGINT else -ending) and not summary["clean"]
     assert sorted(path.name for path in swarm.out.iterdir()) == ["report.html", "summary.json", "trajectories.csv"]
+    assert ending == signal.SIGKILL or not list((graph.folder / "tmp").iterdir())
 
 
 def test_a_large_swarm_shares_processes(graph):
@@ -157,6 +158,7 @@ def test_bad_input_exits_2_and_destroys_nothing(graph):
     for arguments, cause in [
         (["nowhere"], "no such shipped scenario"),
         ([too_many], "swarm sim"),
+        (["circle", "--set", "avoidance=none"], "avoidance=none"),
         (["circle", "--speed", "0"], "speed"),
         (["door", "--out", graph.folder], "in the way"),
     ]:

@@ -10,6 +10,8 @@ use crate::host::{self, Locked};
 const PATIENCE: Duration = Duration::from_secs(15);
 /// A request can be lost while the two ends are finding each other.
 const REPEAT: Duration = Duration::from_millis(300);
+/// How often to look whether the service has been found.
+const POLL: Duration = Duration::from_millis(10);
 
 /// Repeats a request, which must be harmless, until an answer `is_final`. `None` after a long silence, or Ctrl-C.
 pub fn ask<S: Service>(
@@ -21,6 +23,7 @@ pub fn ask<S: Service>(
     host::spin(&format!("swarm_command_{}", std::process::id()), [], |host| {
         let client = host.node.create_client::<S>(service)?;
         let (exit, answer) = (host.exit.clone(), answer.clone());
+        let mut asked_at: Option<Instant> = None;
         let ask = move || {
             if heard_at.lock().elapsed() > PATIENCE {
                 exit.request();
@@ -33,11 +36,12 @@ pub fn ask<S: Service>(
                     exit.request();
                 }
             };
-            if client.service_is_ready().unwrap_or(false) {
+            if asked_at.is_none_or(|asked| asked.elapsed() >= REPEAT) && client.service_is_ready().unwrap_or(false) {
+                asked_at = Some(Instant::now());
                 client.call_then(request.clone(), hear).ok();
             }
         };
-        Ok(host.node.create_timer_repeating(REPEAT, ask)?)
+        Ok(host.node.create_timer_repeating(POLL, ask)?)
     })?;
     Ok(answer.lock().take())
 }

@@ -2,13 +2,15 @@
 
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use swarm_cli::live::Start;
 use swarm_sim::scenario::{Fleet, Robot, Wiring};
 
 use crate::launch::{NodeList, Program, absolute};
-use crate::{mission, state_file, supervisor, tf};
+use crate::scratch::Scratch;
+use crate::{mission, supervisor, tf};
 
 /// A robot stands once it has not heard the station for so long, s. The station speaks ten times in that time.
 const STATION_TIMEOUT: f64 = 1.0;
@@ -18,12 +20,13 @@ pub fn run(start: &Start, name: Option<&str>) -> Result<ExitCode> {
     let (fleet, file) = (Fleet::load(&start.fleet)?, absolute(&start.fleet)?);
     let names: Vec<&str> = fleet.scenario.robots.iter().map(|robot| robot.name.as_str()).collect();
     let mut members = fleet.scenario.robots.iter().zip(&fleet.wiring);
+    let scratch = Scratch::new(start.list)?;
     let has_work = mission::programs::has_work(&fleet.scenario);
     let programs = match name {
         Some(name) => {
             let unknown = || format!("{file} has no robot {name:?}; its robots are {}", names.join(", "));
             let (robot, wiring) = members.find(|(robot, _)| robot.name == name).with_context(unknown)?;
-            let on_board = [watchdog(robot, wiring), agent(&file, robot, wiring)?];
+            let on_board = [watchdog(robot, wiring), agent(&file, &scratch, robot, wiring)?];
             let worker = has_work.then(|| Program::new("worker", name, "worker").parameter("fleet", file.as_str()));
             on_board.into_iter().chain(scanner_driver(robot, wiring)?).chain(worker).collect()
         }
@@ -66,10 +69,13 @@ fn listener(executable: &'static str, robot: &Robot, wiring: &Wiring) -> Program
     if_given(program, "scanner_mount", wiring.scanner_mount)
 }
 
-fn agent(file: &str, robot: &Robot, wiring: &Wiring) -> Result<Program> {
+fn agent(file: &str, scratch: &Scratch, robot: &Robot, wiring: &Wiring) -> Result<Program> {
     let mut agent = (listener("agent", robot, wiring).parameter("fleet", file))
         .parameter("pose_source", serde_json::to_value(wiring.pose_source)?)
-        .parameter("pose_file", state_file::of_this_launch("pose")?)
+        .parameter("pose_file", scratch.file("pose.json")?)
+        .parameter("backup_stop", true)
+        .parameter("stamped", wiring.base.stamped)
+        .remap("cmd_vel", &wiring.base.command_topic)
         .parameter("pilot", serde_json::to_value(wiring.pilot)?);
     if let Some(topic) = &wiring.pose_topic {
         agent = agent.remap("pose", topic);
@@ -85,7 +91,8 @@ fn scanner_driver(robot: &Robot, wiring: &Wiring) -> Result<Option<Program>> {
 }
 
 fn visualizer(robot: &Robot, wiring: &Wiring) -> Program {
-    listener("scan_visualizer", robot, wiring).parameter("radius", robot.model.radius).parameter("prefix_frames", true)
+    let visualizer = listener("scan_visualizer", robot, wiring).parameter("radius", robot.model.radius);
+    visualizer.parameter("prefix_frames", true).parameter("lazy", true)
 }
 
 fn if_given(program: Program, name: &str, value: impl Into<Value>) -> Program {

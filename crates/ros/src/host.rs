@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use anstream::eprintln;
 use anyhow::{Context as _, Result, bail};
 use futures::channel::oneshot;
 use rclrs::{
@@ -53,9 +54,12 @@ pub fn spin<Running>(
 
     // rcl would leave an empty log file for each process.
     let quiet = ["--ros-args", "--disable-external-lib-logs"].map(String::from);
-    let context = Context::new(arguments.into_iter().chain(quiet), InitOptions::new()).context("cannot start ROS")?;
+    let mut arguments = arguments.into_iter().peekable();
+    // A command passes none, and so has no parameters. Their services would be most of what others must discover.
+    let has_parameters = arguments.peek().is_some();
+    let context = Context::new(arguments.chain(quiet), InitOptions::new()).context("cannot start ROS")?;
     let mut executor = context.create_basic_executor();
-    let node = executor.create_node(name.enable_rosout(false))?;
+    let node = executor.create_node(name.enable_rosout(false).start_parameter_services(has_parameters))?;
     let mut host = Host { node, role: name.into(), exit: exit.clone(), kept: Vec::new() };
     let running = start(&mut host).with_context(|| host.node.fully_qualified_name())?;
     let errors = executor.spin(SpinOptions::new().until_promise_resolved(halted));

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use builtin_interfaces::msg::Duration;
 use geometry_msgs::msg::{Point, Vector3};
 use nav_msgs::msg::Odometry;
-use rclrs::{IntoPrimitiveOptions, Node, Publisher};
+use rclrs::{IntoPrimitiveOptions, Node, Publisher, Worker, WorkerSubscription};
 use sensor_msgs::msg::LaserScan;
 use std_msgs::msg::{ColorRGBA, Header};
 use swarm_scan::{Mesh, MeshStyle, nearest_obstacles, next_collision};
@@ -17,6 +17,7 @@ use crate::parameters::Parameters;
 use crate::tf::{self, Frames, Placement};
 use crate::{convert, qos};
 
+const VIEWER_POLL: std::time::Duration = std::time::Duration::from_millis(250);
 const MAX_LABELS: i64 = 20;
 const GREY: [f32; 4] = [0.5, 0.5, 0.5, 0.5];
 const BODY: [f32; 4] = [0.2, 0.35, 0.7, 1.0];
@@ -25,27 +26,56 @@ const RED: [f32; 4] = [1.0, 0.1, 0.1, 1.0];
 
 /// Starts a visualizer for each robot of the process.
 pub fn start(host: &mut Host) -> Result<()> {
+    let mut lazy_feeds = Vec::new();
     for node in host.robots()? {
         let visualizer = Visualizer::new(&node)?;
-        let needs_mount = visualizer.given_mount.is_none();
+        let (needs_mount, markers) = (visualizer.given_mount.is_none(), visualizer.markers.clone());
         let worker = node.create_worker(visualizer);
-        host.keep(
-            worker.create_subscription("scan".qos(qos::best_effort(1)), |it: &mut Visualizer, scan: LaserScan| {
-                it.draw(scan)
-            })?,
-        );
-        let hear_odometry = |visualizer: &mut Visualizer, odometry: Odometry| {
-            visualizer.twist = convert::twist(&odometry.twist.twist);
-            visualizer.base_frame = odometry.child_frame_id;
-        };
-        host.keep(worker.create_subscription("odom".qos(qos::best_effort(1)), hear_odometry)?);
         for topic in ["/tf_static", "tf_static"].into_iter().filter(|_| needs_mount) {
             let hear = |visualizer: &mut Visualizer, message: TFMessage| visualizer.frames.update(&message);
             host.keep(worker.create_subscription(topic.qos(qos::latched(100)), hear)?);
         }
-        host.keep(worker);
+        if node.parameter("lazy", false, "Subscribe to scans and odometry only while someone watches")? {
+            lazy_feeds.push(LazyFeed { worker, markers, inputs: None });
+        } else {
+            host.keep((subscribe(&worker)?, worker));
+        }
     }
+    let worker = host.node.create_worker(lazy_feeds);
+    let follow = |feeds: &mut Vec<LazyFeed>| feeds.iter_mut().for_each(LazyFeed::follow_viewers);
+    host.keep((worker.create_timer_repeating(VIEWER_POLL, follow)?, worker));
     Ok(())
+}
+
+type Inputs = (WorkerSubscription<LaserScan, Visualizer>, WorkerSubscription<Odometry, Visualizer>);
+
+fn subscribe(worker: &Worker<Visualizer>) -> Result<Inputs> {
+    let hear_scan = |visualizer: &mut Visualizer, scan: LaserScan| visualizer.draw(scan);
+    let hear_odometry = |visualizer: &mut Visualizer, odometry: Odometry| {
+        visualizer.twist = convert::twist(&odometry.twist.twist);
+        visualizer.base_frame = odometry.child_frame_id;
+    };
+    Ok((
+        worker.create_subscription("scan".qos(qos::best_effort(1)), hear_scan)?,
+        worker.create_subscription("odom".qos(qos::best_effort(1)), hear_odometry)?,
+    ))
+}
+
+/// Keeps a robot's scans off the network, and out of this process, while nobody would see them.
+struct LazyFeed {
+    worker: Worker<Visualizer>,
+    markers: Publisher<MarkerArray>,
+    inputs: Option<Inputs>,
+}
+
+impl LazyFeed {
+    fn follow_viewers(&mut self) {
+        if self.markers.get_subscription_count().is_ok_and(|viewers| viewers == 0) {
+            self.inputs = None;
+        } else if self.inputs.is_none() {
+            self.inputs = subscribe(&self.worker).inspect_err(|error| tracing::warn!("cannot subscribe: {error}")).ok();
+        }
+    }
 }
 
 struct Visualizer {

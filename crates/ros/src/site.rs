@@ -1,13 +1,14 @@
 //! What agents and planner are told about the fleet and its floor.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use swarm_agent::{AgentConfig, Method};
 use swarm_behaviour::Habitat;
 use swarm_protocol::RobotId;
 use swarm_sim::Scenario;
-use swarm_sim::scenario::{Fleet, Mission};
+use swarm_sim::scenario::{Fleet, Mission, Setting};
 use swarm_world::{Floor, Pose, Vec2};
 
 use crate::host::{self, Host};
@@ -85,7 +86,15 @@ impl Site {
 /// The scenario that the parameter `scenario` names.
 pub fn scenario(host: &Host) -> Result<Scenario> {
     let name = host.node.optional::<String>("scenario", "A scenario file, or the name of a shipped one")?;
-    Ok(Scenario::load(name.context("set the parameter scenario, or fleet for a real robot's nodes")?)?)
+    let name = name.context("set the parameter scenario, or fleet for a real robot's nodes")?;
+    let settings = host.node.optional::<Vec<String>>("set", "Changes to the scenario's keys, each KEY=VALUE")?;
+    load_scenario(name.as_ref(), &settings.unwrap_or_default())
+}
+
+/// A scenario with `settings`, which stay text so that a node list can pass them on.
+pub fn load_scenario(file_or_name: &Path, settings: &[String]) -> Result<Scenario> {
+    let parse = |text: &String| Setting::parse(text).map_err(|cause| anyhow!("{text}: {cause}"));
+    Ok(Scenario::load_with(file_or_name, &settings.iter().map(parse).collect::<Result<Vec<_>>>()?)?)
 }
 
 /// The parameter `seed`.

@@ -7,14 +7,6 @@ use anyhow::{Context, Result};
 use rclrs::Node;
 use serde::Serialize;
 
-use crate::host;
-use crate::launch::absolute;
-
-/// A path for a file that outlives the restarts of a node, but that no other launch will read.
-pub fn of_this_launch(what: &str) -> Result<String> {
-    absolute(&std::env::temp_dir().join(format!("swarm_nav-{what}-{:x}", host::random())))
-}
-
 /// The file in ROS's home folder for this `kind` of state, this domain and this node; `parameter` can name another.
 pub fn usual(node: &Node, kind: &str, parameter: &str) -> Result<PathBuf> {
     let ros_home = std::env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")));

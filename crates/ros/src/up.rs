@@ -1,8 +1,8 @@
 //! `swarm up`, and the node list of a simulation.
 
-use std::io::Write;
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::{Result, ensure};
 use swarm_cli::live::Up;
 use swarm_sim::Scenario;
@@ -10,7 +10,8 @@ use swarm_sim::scenario::Robot;
 use swarm_watchdog::Relay;
 
 use crate::launch::{NodeList, Program, absolute};
-use crate::{mission, rviz, simulator, state_file, supervisor, tf};
+use crate::scratch::Scratch;
+use crate::{mission, rviz, simulator, site, supervisor, tf};
 
 /// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
 /// discovery grows with the square of their number.
@@ -24,25 +25,25 @@ const MOST_ROBOTS: usize = 400;
 
 /// Runs a scenario's nodes to its end.
 pub fn run(up: &Up) -> Result<ExitCode> {
-    let scenario = Scenario::load(&up.scenario)?;
-    let list = node_list(&scenario, up)?;
+    let scenario = site::load_scenario(&up.scenario, &up.set)?;
+    let scratch = Scratch::new(up.list)?;
+    let list = node_list(&scenario, up, &scratch)?;
     if up.list {
         println!("{}", serde_json::to_string_pretty(&list)?);
         return Ok(ExitCode::SUCCESS);
     }
-    let mut view = tempfile::Builder::new().prefix("swarm_nav-").suffix(".rviz").tempfile()?;
-    view.write_all(rviz::configuration(&scenario.roster(), &scenario.floor)?.as_bytes())?;
+    let view = scratch.file("swarm.rviz")?;
+    std::fs::write(&view, rviz::configuration(&scenario.roster(), &scenario.floor)?)?;
     println!("{}: {} robots as {} ROS 2 processes", scenario.title, scenario.robots.len(), list.programs.len());
     let clock = if up.speed.is_some() { " --ros-args -p use_sim_time:=true" } else { "" };
-    println!("To watch it now, where RViz2 is installed: rviz2 -d {}{clock}", view.path().display());
+    println!("To watch it now, where RViz2 is installed: rviz2 -d {view}{clock}");
     let code = supervisor::run(&list)?;
-    mission::programs::tidy_up();
     println!("To watch it in RViz2: ros2 launch swarm_nav swarm.launch.py scenario:={}", up.scenario.display());
     Ok(code)
 }
 
 /// The processes that play `scenario`.
-fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
+fn node_list(scenario: &Scenario, up: &Up, scratch: &Scratch) -> Result<NodeList> {
     let robots = &scenario.robots;
     ensure!(!scenario.ideal, "`ideal` agents have no base for a node to drive, so use `swarm sim`");
     ensure!(
@@ -55,7 +56,10 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
         Program::new(executable, namespace, name).parameter("use_sim_time", up.speed.is_some())
     };
     let player = |executable, namespace: &str, name: &str| {
-        program(executable, namespace, name).parameter("scenario", file.as_str()).parameter("seed", up.seed)
+        let player =
+            program(executable, namespace, name).parameter("scenario", file.as_str()).parameter("seed", up.seed);
+        // ROS has no empty lists.
+        if up.set.is_empty() { player } else { player.parameter("set", up.set.as_slice()) }
     };
 
     let mut simulator = player("simulator", "", "simulator").parameter("stay", up.stay).essential();
@@ -72,15 +76,16 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
     let tapes = up.out.as_ref().filter(|_| up.record).map(|out| absolute(&out.join("agents"))).transpose()?;
 
     // A stop must outlive the watchdogs' process, but not the simulation.
-    let mut watchdogs = serving(program("watchdog", "", "watchdogs"), robots)
-        .parameter("state_file", state_file::of_this_launch("stop")?);
+    let mut watchdogs =
+        serving(program("watchdog", "", "watchdogs"), robots).parameter("state_file", scratch.file("stop.json")?);
     // A watchdog goes by the real clock.
     watchdogs = watchdogs.parameter("timeout", Relay::DEFAULT_TIMEOUT / up.speed.unwrap_or(1.0));
     for service in ["stop_fleet", "resume_fleet"] {
         watchdogs = watchdogs.remap(service, &format!("/swarm/{service}"));
     }
-    let mut visualizers =
-        serving(program("scan_visualizer", "", "scan_visualizers"), robots).parameter("scanner_mount", vec![0.0; 3]);
+    let mut visualizers = serving(program("scan_visualizer", "", "scan_visualizers"), robots)
+        .parameter("scanner_mount", vec![0.0; 3])
+        .parameter("lazy", true);
     for Robot { name, model, .. } in robots {
         watchdogs = (watchdogs.parameter(&format!("{name}.max_speed"), model.max_speed))
             .parameter(&format!("{name}.max_turn_rate"), model.max_turn_rate);
@@ -97,31 +102,33 @@ fn node_list(scenario: &Scenario, up: &Up) -> Result<NodeList> {
         let agent = tapes.iter().fold(agent, |agent, folder| agent.parameter("record", folder.as_str()));
         (agent.parameter("pose_source", "odom").parameter("pose_error", scenario.pose_error))
             .parameter("scanner_mount", vec![0.0; 3])
+            .parameter("backup_stop", true)
     });
 
     let mut scanners = Vec::new();
     for Robot { name, .. } in robots.iter().filter(|_| up.urg_driver) {
         ensure!(robots.len() <= MOST_EMULATED, "--urg-driver takes up to {MOST_EMULATED} robots");
         simulator = simulator.remap(&format!("/{name}/scan"), &format!("/{name}/simulated_scan"));
-        scanners.extend(emulated_scanner(name)?);
+        scanners.extend(emulated_scanner(name, &scratch.file(&format!("{name}.urg"))?));
     }
 
     let programs = [simulator, player("planner", "", "planner"), watchdogs, visualizers].into_iter().chain(agents);
     let takes_tasks = up.stay && robots.len() <= MOST_SEPARATE;
-    let programs = programs.chain(mission::programs::simulation(scenario, takes_tasks, |node| player(node, "", node)));
+    let journal = scratch.file("tasks.json")?;
+    let programs =
+        programs.chain(mission::programs::simulation(scenario, takes_tasks, &journal, |node| player(node, "", node)));
     let list = NodeList { programs: programs.chain(scanners).collect(), ..NodeList::default() };
     if up.on_network { Ok(list) } else { confined(list) }
 }
 
-fn emulated_scanner(robot: &str) -> Result<[Program; 2]> {
-    let port = state_file::of_this_launch("urg")?;
-    let [emulator, driver] = ["urg_emulator", "urg_driver"]
-        .map(|node| Program::new(node, robot, node).parameter("serial_port", port.as_str()));
+fn emulated_scanner(robot: &str, port: &str) -> [Program; 2] {
+    let [emulator, driver] =
+        ["urg_emulator", "urg_driver"].map(|node| Program::new(node, robot, node).parameter("serial_port", port));
     // A simulated scan is of one instant, which belongs in the middle of the sweep that the driver takes it for.
-    Ok([
+    [
         emulator,
         driver.parameter("laser_frame_id", tf::shared_frame(robot, "laser")).parameter("default_user_latency", 0.033),
-    ])
+    ]
 }
 
 fn serving(program: Program, robots: &[Robot]) -> Program {

@@ -50,11 +50,12 @@ impl Health {
         self.base_skew.note(ahead);
     }
 
-    /// `why_lost` is what the pose source has to say.
-    pub fn reports(&mut self, now: f64, roster: &Roster, why_lost: Option<String>) -> Vec<DiagnosticStatus> {
-        let text = match why_lost.filter(|_| self.status == Status::Lost) {
-            Some(why) => format!("lost: {why}"),
-            None => self.status.describe(roster),
+    /// `trouble` is what the senses have to say.
+    pub fn reports(&mut self, now: f64, roster: &Roster, trouble: Option<String>) -> Vec<DiagnosticStatus> {
+        let text = match (self.status, trouble) {
+            (Status::Lost, Some(why)) => format!("lost: {why}"),
+            (Status::Blind, Some(why)) => format!("blind: {why}"),
+            _ => self.status.describe(roster),
         };
         let level = diagnostics::level_of(self.status);
         self.reports += 1;

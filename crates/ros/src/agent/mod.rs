@@ -1,5 +1,6 @@
 //! The `agent` node: the topics around one robot's [`swarm_agent::Agent`], or several robots'.
 
+mod backup_stop;
 mod goals;
 mod health;
 mod pose_file;
@@ -12,7 +13,6 @@ use anyhow::Result;
 use geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped};
 use rclrs::{IntoPrimitiveOptions, Node, Publisher, QoSProfile, Worker};
 use rosidl_runtime_rs::Message;
-use std_msgs::msg::Bool;
 use swarm_agent::Input;
 use swarm_nav_msgs::msg::AgentState;
 use swarm_protocol::PERIOD;
@@ -88,7 +88,7 @@ fn connect(host: &mut Host, node: &Node, robot: &Locked<Robot>) -> Result<()> {
     inputs.add("odom", newest, Robot::hear_odometry)?;
     inputs.add("scan", newest, Robot::hear_scan)?;
     inputs.add("orders", newest, Robot::hear_orders)?;
-    inputs.add("stopped", qos::latched(1), |robot, stopped: Bool| robot.tell(Input::Stop(stopped.data)))?;
+    inputs.add("stopped", qos::latched(1), Robot::hear_watchdog)?;
     match pilot {
         Pilot::None => {
             inputs.add("goal_pose", reliable, Robot::hear_goal)?;

@@ -10,6 +10,7 @@ use geometry_msgs::msg::{PoseArray, PoseStamped, TwistStamped};
 use nav_msgs::msg::Odometry;
 use rclrs::{IntoPrimitiveOptions, Node, Publisher};
 use sensor_msgs::msg::LaserScan;
+use std_msgs::msg::Bool;
 use swarm_agent::Input;
 use swarm_nav_msgs::msg;
 use swarm_protocol::{AgentState, RobotId, Status};
@@ -20,6 +21,7 @@ use swarm_world::{Goal, Twist};
 use tf2_msgs::msg::TFMessage;
 
 use super::Common;
+use super::backup_stop::BackupStop;
 use super::goals::{self, Progress, Request, Server};
 use super::health::Health;
 use super::pose_file::Fix;
@@ -59,6 +61,7 @@ pub struct Robot {
     radio: Radio<Input>,
     health: Health,
     commands: Publisher<TwistStamped>,
+    backup_stop: Option<BackupStop>,
     /// Only a robot with plain frames has one.
     own_transforms: Option<Publisher<TFMessage>>,
 }
@@ -99,17 +102,23 @@ impl Robot {
             request: None,
             radio: Radio::new(Machine::Robot(id)),
             commands: node.create_publisher("cmd_vel_raw".qos(qos::reliable(1)))?,
+            backup_stop: BackupStop::new(node)?,
             own_transforms: None,
             common,
         })
     }
 
     pub fn tell(&mut self, input: Input) -> Result<()> {
-        if let Input::Stop(is_stopped) = input {
-            self.is_stopped = is_stopped;
-        }
         self.agent.handle(self.clock.now(), input);
         Ok(())
+    }
+
+    pub fn hear_watchdog(&mut self, Bool { data: is_stopped }: Bool) -> Result<()> {
+        self.backup_stop.iter_mut().for_each(|backup| backup.hear_watchdog(self.clock.now()));
+        if std::mem::replace(&mut self.is_stopped, is_stopped) == is_stopped {
+            return Ok(());
+        }
+        self.tell(Input::Stop(is_stopped))
     }
 
     pub fn hear_odometry(&mut self, message: Odometry) -> Result<()> {
@@ -169,6 +178,7 @@ impl Robot {
 
         let output = self.agent.step(now);
         self.health.note_step(began.elapsed());
+        self.backup_stop.iter().for_each(|backup| backup.poll(now));
         self.command(output.command);
         self.health.note_status(output.state.as_ref().map_or(Status::Lost, |state| state.status));
         if let Some(state) = &output.state {

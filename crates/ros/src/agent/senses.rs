@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use geometry_msgs::msg::TransformStamped;
 use nav_msgs::msg::Odometry;
 use rclrs::Node;
@@ -59,6 +59,8 @@ pub struct Senses {
     base: Option<Base>,
     /// The scanner's frame, and its place on the base.
     scanner: Option<(String, Placement)>,
+    /// Why the newest scan could not be placed. At the start, a scan often arrives before its transform.
+    missing_mount: Option<String>,
 }
 
 impl Senses {
@@ -88,6 +90,7 @@ impl Senses {
             trees: Default::default(),
             base: None,
             scanner: None,
+            missing_mount: None,
         })
     }
 
@@ -111,9 +114,11 @@ impl Senses {
     pub fn scan(&mut self, message: LaserScan) -> Result<Option<Input>> {
         let Some(base) = &self.base else { return Ok(None) };
         let frame = message.header.frame_id.clone();
-        let mount = self.given_mount.or_else(|| self.lookup(&base.frame, &frame)).with_context(|| {
+        let mount = self.given_mount.or_else(|| self.lookup(&base.frame, &frame));
+        self.missing_mount = mount.is_none().then(|| {
             format!("no static transform joins {:.64?} and {frame:.64?}: publish one, or set scanner_mount", base.frame)
-        })?;
+        });
+        let Some(mount) = mount else { return Ok(None) };
         let (time, time_increment) = (convert::seconds(&message.header.stamp), f64::from(message.time_increment));
         let mut scan = convert::scan(message)?;
         if mount.is_upside_down {
@@ -172,10 +177,12 @@ impl Senses {
         Some(Fix { on_map: self.estimate().ok()?.pose, by_odometry: self.base.as_ref()?.pose })
     }
 
-    /// Why there is no pose to drive by.
+    /// Why there is no pose or no scan to drive by.
     pub fn trouble(&self, now: f64) -> Option<String> {
         if self.base.as_ref().is_none_or(|base| now - base.arrived > STALE_AFTER) {
             return Some("no odometry".into());
+        } else if self.missing_mount.is_some() {
+            return self.missing_mount.clone();
         }
         Some(match (self.estimate().err()?, self.source) {
             (Lost::Unplaced, PoseSource::Tf) => "no transform from `map` to the odometry frame".into(),

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use anstream::println;
 use swarm_cli::live::Live;
 use swarm_ros::watchdog::operator::{self, Order};
 use swarm_ros::{doctor, fleet, planner, rviz, up};
@@ -17,7 +18,7 @@ fn main() -> ExitCode {
         Live::Task(task) => swarm_ros::mission::operator::run(&task),
         Live::Retire { name } => planner::operator::retire(name),
         Live::Rviz { scenario } => {
-            let scenario = swarm_cli::load_scenario_or_fleet(&scenario)?;
+            let scenario = swarm_sim::Scenario::load_or_fleet(&scenario)?;
             println!("{}", rviz::configuration(&scenario.roster(), &scenario.floor)?);
             Ok(ExitCode::SUCCESS)
         }

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use rclrs::Node;
+use swarm_protocol::Status;
 
 use super::evidence::{Evidence, ODOMETRY, Robot, SCAN, Sensor};
 use crate::convert::MAP_FRAME;
 use crate::diagnostics::Level;
 use crate::tf::{self, Frames};
+use crate::watchdog::FLEET_IS_STOPPED;
 
 /// One line for each thing that is wrong.
 pub fn of(node: &Node, evidence: &mut Evidence) -> Result<Vec<String>> {
@@ -41,6 +43,16 @@ pub fn of(node: &Node, evidence: &mut Evidence) -> Result<Vec<String>> {
     }
     // Nodes know best what they cannot do, such as reach a base of another type or QoS.
     let reports = evidence.reports.values().filter(|report| report.level != Level::Ok as u8);
+    let is_stopped = reports.clone().any(|report| report.message == FLEET_IS_STOPPED);
+    findings.extend(is_stopped.then(|| FLEET_IS_STOPPED.into()));
+    let of_the_stop = [FLEET_IS_STOPPED.into(), Status::Stopped.describe(&[])];
+    let reports = reports.filter(|report| !(is_stopped && of_the_stop.contains(&report.message)));
+    // The station repeats what an agent says of itself.
+    let reports = reports.filter(|report| {
+        let own =
+            report.name.strip_suffix("at the station").and_then(|robot| evidence.reports.get(&format!("{robot}agent")));
+        own.is_none_or(|own| own.message != report.message)
+    });
     findings
         .extend(reports.map(|report| format!("{}: {}", report.name, report.message).replace(char::is_control, " ")));
     Ok(findings)

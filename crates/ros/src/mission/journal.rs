@@ -52,7 +52,7 @@ impl Journal {
     }
 }
 
-pub fn lock_path(journal: &Path) -> PathBuf {
+fn lock_path(journal: &Path) -> PathBuf {
     let mut path = journal.as_os_str().to_owned();
     path.push(".lock");
     path.into()

@@ -1,8 +1,8 @@
 //! `swarm task`.
 
-use std::io::Write;
 use std::process::ExitCode;
 
+use anstream::{eprintln, println};
 use anyhow::{Result, anyhow};
 use swarm_cli::task::{Options, Task};
 use swarm_mission::Job;
@@ -28,8 +28,7 @@ pub fn run(task: &Task) -> Result<ExitCode> {
     };
     match answer {
         Some(Ok(text)) => {
-            // A reader such as `head` may have gone.
-            writeln!(std::io::stdout(), "{text}").ok();
+            println!("{text}");
             return Ok(ExitCode::SUCCESS);
         }
         Some(Err(text)) => eprintln!("{text}"),

@@ -1,17 +1,8 @@
 //! Which of these nodes a scenario or a fleet needs.
 
-use std::path::PathBuf;
-use std::sync::LazyLock;
-
 use swarm_sim::Scenario;
 
-use super::journal::lock_path;
-use crate::host;
 use crate::launch::Program;
-
-/// A simulation's tasks must outlive its centre, but not the simulation.
-static SIMULATED_JOURNAL: LazyLock<PathBuf> =
-    LazyLock::new(|| std::env::temp_dir().join(format!("swarm_nav-tasks-{:x}.json", host::random())));
 
 /// Whether its file asks for a mission or a behaviour.
 pub fn has_work(scenario: &Scenario) -> bool {
@@ -30,22 +21,20 @@ pub fn station(scenario: &Scenario, program: impl Fn(&'static str) -> Program) -
 }
 
 /// The nodes of a simulation. One that has only goals gets them if it `takes_more` work while it runs.
-pub fn simulation(scenario: &Scenario, takes_more: bool, program: impl Fn(&'static str) -> Program) -> Vec<Program> {
+pub fn simulation(
+    scenario: &Scenario,
+    takes_more: bool,
+    journal: &str,
+    program: impl Fn(&'static str) -> Program,
+) -> Vec<Program> {
     if !takes_more && !has_work(scenario) {
         return Vec::new();
     }
     let workers =
         program("worker").parameter("robots", Vec::from_iter(scenario.robots.iter().map(|robot| robot.name.as_str())));
     let keep_tasks = |executable| match executable {
-        "command_center" => program(executable).parameter("journal", SIMULATED_JOURNAL.to_string_lossy()),
+        "command_center" => program(executable).parameter("journal", journal),
         _ => program(executable),
     };
     station(scenario, keep_tasks).into_iter().chain([workers]).collect()
-}
-
-/// Removes what the nodes of [`simulation`] have left behind.
-pub fn tidy_up() {
-    for path in [SIMULATED_JOURNAL.clone(), lock_path(&SIMULATED_JOURNAL)] {
-        std::fs::remove_file(path).ok();
-    }
 }

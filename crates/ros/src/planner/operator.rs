@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use anstream::{eprintln, println};
 use anyhow::Result;
 use swarm_nav_msgs::srv::{Retire, Retire_Request, Retire_Response};
 

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anstream::eprintln;
 use anyhow::{Result, bail, ensure};
 use builtin_interfaces::msg::Time;
 use geometry_msgs::msg::TwistStamped;

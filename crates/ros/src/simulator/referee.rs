@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anstream::println;
 use anyhow::Result;
 use swarm_nav_msgs::msg::{Rescue, TaskList};
 use swarm_planner::{Planner, PlannerConfig, route_radius};

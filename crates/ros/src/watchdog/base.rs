@@ -1,31 +1,24 @@
 use anyhow::{Result, ensure};
 use diagnostic_msgs::msg::DiagnosticStatus;
-use geometry_msgs::msg::{self as geometry, TwistStamped};
 use rclrs::{IntoPrimitiveOptions, Node, Publisher};
 use std_msgs::msg::Bool;
 use swarm_watchdog::{BaseLimits, Relay};
 use swarm_world::Twist;
 
-use crate::clock::Clock;
 use crate::diagnostics::{self, Level};
 use crate::parameters::Parameters;
-use crate::{convert, host, qos};
+use crate::wheels::Wheels;
+use crate::{host, qos};
 
 /// A fault in the graph is named once so many reports in a row have seen it, since discovery takes a moment.
 const PATIENT_REPORTS: u32 = 3;
-
-enum Output {
-    Stamped(Publisher<TwistStamped>),
-    Plain(Publisher<geometry::Twist>),
-}
 
 /// The way to one robot's base.
 pub struct Base {
     pub robot: String,
     node: Node,
-    clock: Clock,
     relay: Relay,
-    output: Output,
+    wheels: Wheels,
     stopped: Publisher<Bool>,
     announced: Option<bool>,
     reports: u32,
@@ -51,17 +44,11 @@ impl Base {
         ensure!(limits.command_step >= 0.0, "parameter command_step must not be negative");
         let timeout =
             node.positive("timeout", Relay::DEFAULT_TIMEOUT, "Stop the base so many seconds after a command")?;
-        let topic = "cmd_vel".qos(qos::reliable(1));
-        let output = match node.parameter("stamped", true, "Send TwistStamped, or else Twist")? {
-            true => Output::Stamped(node.create_publisher(topic)?),
-            false => Output::Plain(node.create_publisher(topic)?),
-        };
         Ok(Self {
             robot: host::robot_name(node),
             node: node.clone(),
-            clock: Clock::of(node),
             relay: Relay::new(limits, timeout),
-            output,
+            wheels: Wheels::new(node)?,
             stopped: node.create_publisher("stopped".qos(qos::latched(1)))?,
             announced: None,
             reports: 0,
@@ -71,30 +58,25 @@ impl Base {
     }
 
     pub fn command(&mut self, now: f64, command: Twist, held: bool) {
-        if let Some(twist) = self.relay.command(now, command, held) {
-            self.send(twist);
-        }
+        let twist = self.relay.command(now, command, held);
+        self.send(twist, held);
     }
 
     pub fn poll(&mut self, now: f64, held: bool) {
-        if let Some(zero) = self.relay.poll(now, held) {
-            self.send(zero);
-        }
-        // Otherwise the agent would take the hold for stalled wheels.
-        if self.announced.replace(held) != Some(held) {
-            host::send(&self.stopped, Bool { data: held });
-        }
+        let zero = self.relay.poll(now, held);
+        self.send(zero, held);
     }
 
     pub fn halt(&self) {
-        self.send(Twist::ZERO);
+        self.wheels.send(Twist::ZERO);
     }
 
-    fn send(&self, twist: Twist) {
-        let twist = convert::twist_message(twist);
-        match &self.output {
-            Output::Stamped(publisher) => host::send(publisher, TwistStamped { header: self.clock.header(""), twist }),
-            Output::Plain(publisher) => host::send(publisher, twist),
+    /// The agent must know of a hold, or it would take it for stalled wheels. Told again with each command, it also
+    /// knows that the watchdog lives.
+    fn send(&mut self, twist: Option<Twist>, held: bool) {
+        twist.into_iter().for_each(|twist| self.wheels.send(twist));
+        if self.announced.replace(held) != Some(held) || twist.is_some() {
+            host::send(&self.stopped, Bool { data: held });
         }
     }
 
@@ -118,9 +100,9 @@ impl Base {
 
     /// Why commands do not reach the base, as far as the graph shows.
     fn fault(&self) -> Result<Option<String>> {
-        let (topic, matched, is_stamped) = match &self.output {
-            Output::Stamped(publisher) => (publisher.topic_name(), publisher.get_subscription_count()?, true),
-            Output::Plain(publisher) => (publisher.topic_name(), publisher.get_subscription_count()?, false),
+        let (topic, matched, is_stamped) = match &self.wheels {
+            Wheels::Stamped(publisher, _) => (publisher.topic_name(), publisher.get_subscription_count()?, true),
+            Wheels::Plain(publisher) => (publisher.topic_name(), publisher.get_subscription_count()?, false),
         };
         let (sent, other) = if is_stamped { ("TwistStamped", "Twist") } else { ("Twist", "TwistStamped") };
         let listeners = self.node.get_subscriptions_info_by_topic(&topic)?;

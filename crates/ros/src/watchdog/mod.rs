@@ -22,6 +22,8 @@ use latch_file::LatchFile;
 
 /// Where watchdogs tell each other whether the fleet is stopped.
 pub const STOP_TOPIC: &str = "/swarm/stop_state";
+/// What every watchdog reports during a fleet stop.
+pub const FLEET_IS_STOPPED: &str = "the fleet is stopped, until `swarm resume`";
 const TICK: Duration = Duration::from_millis(20);
 /// Ticks between two copies of the latch from the station, and from any other watchdog.
 const STATION_TICKS: u32 = 5;
@@ -84,7 +86,7 @@ fn stop(latch: &mut StopLatch) {
 }
 
 fn describe(latch: &StopLatch) -> &'static str {
-    if latch.is_stopped() { "the fleet is stopped, until `swarm resume`" } else { "the fleet may move" }
+    if latch.is_stopped() { FLEET_IS_STOPPED } else { "the fleet may move" }
 }
 
 fn latch_of(copy: &StopState) -> StopLatch {

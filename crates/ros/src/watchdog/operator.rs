@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anstream::{eprintln, println};
 use anyhow::Result;
 use rclrs::{IntoPrimitiveOptions, Node};
 use swarm_nav_msgs::msg::StopState;
@@ -13,7 +14,7 @@ use super::{STOP_TOPIC, TICK, copy_of, latch_of};
 use crate::host::{self, Locked};
 use crate::qos;
 
-/// Once one watchdog is heard, the others are within this time.
+/// Once one watchdog is heard, the others are within this time. A station says whom to wait for.
 const ROLL_CALL: Duration = Duration::from_millis(1500);
 /// How long to wait for the first watchdog, and then for the last.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -85,7 +86,7 @@ impl Round {
     }
 
     fn is_complete(&mut self, node: &Node) -> bool {
-        if self.first_heard.is_none_or(|first| first.elapsed() < ROLL_CALL) {
+        if !self.has_heard_whole_fleet() && self.first_heard.is_none_or(|first| first.elapsed() < ROLL_CALL) {
             return false;
         }
         if !std::mem::replace(&mut self.is_given, true) {
@@ -97,6 +98,11 @@ impl Round {
             && !self.lacks_station()
             && self.heard.values().all(|copy| self.obeys(copy))
             && self.robots().1.is_empty()
+    }
+
+    fn has_heard_whole_fleet(&self) -> bool {
+        let mut fleet = self.heard.values().flat_map(|copy| &copy.fleet).peekable();
+        fleet.peek().is_some() && fleet.all(|robot| self.heard.values().any(|copy| copy.robots.contains(robot)))
     }
 
     /// Only the station knows which robots there should be.
