@@ -1,7 +1,7 @@
 LINT := target/lint/bin
 PAGE := crates/report/page
 
-.PHONY: bench build demo test test-core test-report test-ros study lint bench-stop
+.PHONY: bench build deb demo endurance test test-core test-report test-ros study lint bench-stop
 
 # The ROS packages, on the sourced ROS 2 or else on a private copy.
 build:
@@ -10,21 +10,29 @@ build:
 demo: build
 	@scripts/ros swarm up circle --out target/demo
 
+deb: build
+	scripts/package
+
 test: test-core test-report test-ros
 
 # Needs no ROS.
 test-core:
 	cargo test --workspace
 
-# The replay page in Chromium, and recordings in Python.
+# The replay page in Chromium, and recordings and schemas in Python.
 BROWSER := $(and $(shell command -v npm),$(shell command -v chromium))
 test-report: $(if $(BROWSER),$(PAGE)/node_modules) target/readers/bin/pytest
 	cargo build --workspace
 	$(if $(BROWSER),npm --prefix $(PAGE) test,@echo "Skipped the replay page's tests, which need npm and chromium")
-	target/readers/bin/pytest crates/report/tests
+	target/readers/bin/pytest crates/report/tests crates/cli/tests
 
 test-ros: build
-	scripts/ros python -m pytest $(PYTEST_FLAGS)
+	scripts/ros python -m pytest --numprocesses=2 $(PYTEST_FLAGS)
+
+# A simulated day, and half an hour of nodes that are killed at random.
+endurance: build
+	SWARM_HOURS=24 cargo test --release --package swarm-sim --test endurance -- --nocapture
+	SWARM_MINUTES=30 scripts/ros python -m pytest --capture=no tests/test_endurance.py
 
 include bench/peers.mk
 

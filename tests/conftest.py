@@ -10,6 +10,8 @@ import pytest
 
 from graph import Graph
 
+DOMAINS = range(*map(int, os.environ.get("SWARM_TEST_DOMAINS", "30..100").split("..")))
+
 # Before rclpy or any node starts.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 for setting in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
@@ -19,7 +21,7 @@ for setting in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
 @pytest.fixture
 def domain():
     """A domain that no other test run on this machine uses now."""
-    for number in random.sample(range(30, 100), 70):
+    for number in random.sample(DOMAINS, len(DOMAINS)):
         path = Path(tempfile.gettempdir(), f"swarm_nav-domain-{os.getuid()}-{number}")
         with path.open("a") as claim:
             try:
