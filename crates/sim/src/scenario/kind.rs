@@ -43,8 +43,10 @@ impl FileKind {
     }
 
     fn by_keys(text: &str, path: &Path) -> Result<Self, FileError> {
-        let keys: BTreeMap<String, IgnoredAny> = yaml::parse(text, path)?;
         let telling = [("image", Self::Map), ("fleet", Self::Fleet)];
+        // Parsing a large scenario twice would double the time that it takes to refuse one.
+        let may_tell = telling.iter().any(|(key, _)| text.contains(key));
+        let keys: BTreeMap<String, IgnoredAny> = if may_tell { yaml::parse(text, path)? } else { BTreeMap::new() };
         Ok(telling.into_iter().find(|(key, _)| keys.contains_key(*key)).map_or(Self::Scenario, |(_, kind)| kind))
     }
 
