@@ -204,11 +204,14 @@ fn input_past_a_limit_is_refused_within_a_gigabyte() {
     write("vast.map", "height 8001\nwidth 8000\nmap\n");
     let list = |item: &str, count: usize| format!("[{}]", vec![item; count].join(","));
     let laughs = (1..12).map(|level| format!("  - &{level} {}\n", list(&format!("*{} ", level - 1), 10)));
+    // Only a map may have keys that take any value.
+    write("laughs.yaml", &format!("laughs:\n  - &0 ha\n{}", laughs.collect::<String>()));
+    write("deep.yaml", &format!("deep: {}{}", "[".repeat(33), "]".repeat(33)));
     let inputs = [
         (format!("{PAIR}#{}", " ".repeat(16 << 20)), "limit of 16 MB"),
         (format!("{PAIR}unmapped: {}", list("[[0,0]]", 250_001)), "over 1000000 values"),
-        (format!("{PAIR}title: {}{}", "[".repeat(33), "]".repeat(33)), "nested over 32"),
-        (format!("{PAIR}laughs:\n  - &0 ha\n{}", laughs.collect::<String>()), "too large or too complex"),
+        (format!("{PAIR}map: deep.yaml"), "nested over 32"),
+        (format!("{PAIR}map: laughs.yaml"), "too large or too complex"),
         (format!("robots: {}", list("{name: a, start: [0, 0]}", 5001)), "1 to 5000"),
         (format!("map: vast.map\nfleet: {}", list("{name: a, base: burger, start: [0, 0, 0]}", 5001)), "1 to 5000"),
         (
