@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 from jsonschema import Draft7Validator
-from ruamel.yaml import YAML
 
 CONFIG = Path(__file__).parents[3] / "config"
 ROBOT = "robots: [{name: a, start: [0, 0]}]\n"
@@ -14,7 +14,7 @@ ROBOT = "robots: [{name: a, start: [0, 0]}]\n"
 def errors(kind, text):
     schema = json.loads((CONFIG / f"schemas/{kind}.json").read_text())
     Draft7Validator.check_schema(schema)
-    return [error.message for error in Draft7Validator(schema).iter_errors(YAML(typ="safe").load(text))]
+    return [error.message for error in Draft7Validator(schema).iter_errors(yaml.safe_load(text))]
 
 
 @pytest.mark.parametrize("kind", ["scenario", "fleet"])
