@@ -28,6 +28,7 @@ const SHARES: [(f64, f64); 9] =
 pub(crate) enum Refusal {
     Space,
     Wall,
+    Robot,
     Obstacle(Vec2),
 }
 
@@ -219,12 +220,18 @@ impl Guard {
             let clear = match echo.thing {
                 Thing::Wall | Thing::Robot => keeps_off(&point, TRACKING),
                 Thing::Unmapped => keeps_off(&point, UNMAPPED_MARGIN),
+                // The estimate that placed it may have wandered since.
+                Thing::Remembered => keeps_off(&point, UNMAPPED_MARGIN + body.pose_error),
                 Thing::Mover => {
                     echo.position.distance(here) > model.radius + UNMAPPED_MARGIN + length + MOVER_SPEED * time_to_stand
                 }
             };
             if !clear {
-                return Err(if echo.thing == Thing::Wall { Refusal::Wall } else { Refusal::Obstacle(echo.position) });
+                return Err(match echo.thing {
+                    Thing::Wall => Refusal::Wall,
+                    Thing::Robot => Refusal::Robot,
+                    _ => Refusal::Obstacle(echo.position),
+                });
             }
         }
 

@@ -330,8 +330,10 @@ impl Agent {
         match refusal {
             Some(Refusal::Obstacle(place)) => Status::BlockedByObstacle(place),
             Some(Refusal::Space) if !self.link.is_up(now) => Status::AwaitingPlanner,
-            Some(Refusal::Space) if self.guard.is_starved() => (self.peers.nearest_ahead(body.pose))
-                .map_or(status, |peer| Status::AwaitingTurn(peer.robot, peer.pose.position)),
+            Some(refusal) if refusal == Refusal::Robot || (refusal == Refusal::Space && self.guard.is_starved()) => {
+                (self.peers.nearest_ahead(body.pose))
+                    .map_or(status, |peer| Status::AwaitingTurn(peer.robot, peer.pose.position))
+            }
             _ => status,
         }
     }

@@ -17,12 +17,17 @@ const RANGE: f64 = 1.8;
 const WALL_FIT: f64 = 0.05;
 /// Scans are compared with ones up to this old, s.
 const MEMORY: f64 = 1.0;
+/// Things are remembered this far beyond a footprint's circle, as points no nearer together than this, m.
+const REMEMBERED_RANGE: f64 = 0.5;
+const GRAIN: f64 = 0.015;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Thing {
     Wall,
     Robot,
     Unmapped,
+    /// Something unmapped that has passed into the blind sector of a robot whose corners swing through there.
+    Remembered,
     Mover,
 }
 
@@ -39,6 +44,8 @@ pub(crate) struct Sight {
     /// Each beam's direction, for the first angle and increment given.
     directions: ((f32, f32), Vec<Vec2>),
     echoes: Vec<Echo>,
+    /// Where unmapped things near a footprint were last seen.
+    memories: Vec<Vec2>,
     /// For how many steps in a row something unmapped has stood on the route.
     obstructed_steps: u32,
 }
@@ -97,6 +104,24 @@ impl Sight {
             };
             self.echoes.push(Echo { position, thing });
         }
+        if body.model.footprint.is_some() {
+            self.remember(body);
+        }
+    }
+
+    /// Keeps what the scanner can no longer see, for as long as the body could swing into it.
+    fn remember(&mut self, body: &Body) {
+        let Some(view) = self.views.back() else { return };
+        let is_near = |point: &Vec2| point.distance(body.pose.position) < body.model.radius + REMEMBERED_RANGE;
+        self.memories.retain(|point| is_near(point) && view.is_blind_to(*point));
+        let remembered = self.memories.len();
+        for echo in self.echoes.iter().filter(|echo| echo.thing == Thing::Unmapped && is_near(&echo.position)) {
+            if self.memories.iter().all(|known| known.distance(echo.position) > GRAIN) {
+                self.memories.push(echo.position);
+            }
+        }
+        self.echoes
+            .extend(self.memories[..remembered].iter().map(|&position| Echo { position, thing: Thing::Remembered }));
     }
 
     pub fn echoes(&self) -> &[Echo] {
@@ -106,8 +131,9 @@ impl Sight {
     /// The unmapped things in view, once one of them has stood on `route` for some steps.
     pub fn obstacles_on(&mut self, route: &[Waypoint], body: &Body) -> Vec<Vec2> {
         let of_kind = |thing| self.echoes.iter().filter(move |echo| echo.thing == thing).map(|echo| echo.position);
-        let standing =
-            of_kind(Thing::Unmapped).filter(|point| of_kind(Thing::Mover).all(|mover| mover.distance(*point) > 0.7));
+        let standing = of_kind(Thing::Unmapped)
+            .chain(of_kind(Thing::Remembered))
+            .filter(|point| of_kind(Thing::Mover).all(|mover| mover.distance(*point) > 0.7));
         let width = body.model.radius + 0.05;
         let is_on_route = |point: Vec2| {
             route.windows(2).any(|pair| {

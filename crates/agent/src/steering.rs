@@ -187,7 +187,7 @@ impl Steering {
         // Echoes are measured from the robot itself, so they need the scan margin but not the pose error.
         let shift = body.model.radius + UNMAPPED_MARGIN + 0.015 - wall_radius;
         let unmapped = (around.sight.echoes().iter())
-            .filter(|echo| matches!(echo.thing, Thing::Unmapped | Thing::Mover))
+            .filter(|echo| matches!(echo.thing, Thing::Unmapped | Thing::Remembered | Thing::Mover))
             .map(|echo| echo.position + (here - echo.position).normalize_or_zero() * shift)
             .map(|point| Segment::new(point, point));
         self.walls.extend(mapped.chain(unmapped).filter(is_near));

@@ -44,10 +44,21 @@ impl View {
     /// Whether the scanner saw past `point`, at its bearing and on both sides.
     pub fn saw_past(&self, point: Vec2) -> bool {
         let local = self.from.to_local(point).as_vec2();
-        let turned = ((local.to_angle() - self.scan.angle_min) * self.scan.angle_increment.signum()).rem_euclid(TAU);
-        let sector = (turned / self.scan.angle_increment.abs()) as usize / self.beams_per_sector();
+        let sector = self.beam_at(local.to_angle()) / self.beams_per_sector();
         let around = self.nearest().get(sector.wrapping_sub(1)..sector.saturating_add(2));
         around.is_some_and(|around| around.iter().all(|range| *range > local.length() + INTRUSION))
+    }
+
+    /// Whether `point` is in the scanner's blind sector, or at its very edge.
+    pub fn is_blind_to(&self, point: Vec2) -> bool {
+        let (beam, edge) = (self.beam_at(self.from.to_local(point).as_vec2().to_angle()), 2 * self.beams_per_sector());
+        beam < edge || beam + edge >= self.scan.ranges.len()
+    }
+
+    /// Past the last beam for a bearing that the scan leaves out.
+    fn beam_at(&self, bearing: f32) -> usize {
+        let turned = ((bearing - self.scan.angle_min) * self.scan.angle_increment.signum()).rem_euclid(TAU);
+        (turned / self.scan.angle_increment.abs()) as usize
     }
 
     fn nearest(&self) -> &[f32] {

@@ -65,7 +65,8 @@ impl Plan {
         let mut planner =
             Planner::new(PlannerConfig { incarnation: 0, seed: self.seed, traffic: false }, floor.clone(), &[]);
         let from = Pose { position: start, yaw: robot.map_or(0.0, |robot| robot.start.yaw) };
-        let route = planner.route_of(&model, pose_error, from, Goal { position: goal, yaw: None });
+        let yaw = robot.filter(|_| self.to.is_none()).and_then(|robot| robot.goals[0].yaw);
+        let route = planner.route_of(&model, pose_error, from, Goal { position: goal, yaw });
         let roadmap = planner
             .latest_roadmap()
             .unwrap_or_else(|| planner.roadmap(route_radius(radius, pose_error), &[start, goal]));
@@ -73,7 +74,7 @@ impl Plan {
             route.as_ref().map_or_else(ToString::to_string, |route| format!("a route of {:.2} m", path_length(route)));
         let caption = format!("{} vertices, {} edges, {outcome}", roadmap.vertices().len(), roadmap.segments().count());
         let area = [start, goal].map(|end| Bounds::around(end, radius)).into_iter().fold(roadmap.area(), Bounds::union);
-        let trip = Trip { ends: [start, goal], route: route.unwrap_or_default(), radius };
+        let trip = Trip { ends: [start, goal], route: route.unwrap_or_default(), radius, footprint: model.footprint };
         file.draw(&map::roadmap(
             &Scenery::new(&floor, &[], Some(&roadmap)),
             area,

@@ -1,7 +1,9 @@
 //! Pictures from above: runs side by side, and a roadmap with a route.
 
+use std::sync::Arc;
+
 use swarm_report::{Points, Run, Scenery};
-use swarm_world::{Bounds, Color, Mark, Pose, Shape, Vec2};
+use swarm_world::{Bounds, Color, Footprint, Mark, Pose, Shape, Vec2};
 
 use crate::Drawing;
 use crate::drawing::{INK, PAPER, circle, rectangle};
@@ -172,18 +174,27 @@ pub fn roadmap(scenery: &Scenery, area: Bounds, trip: &Trip, caption: &str, widt
     panel.caption(&mut sheet, caption);
     panel.scenery(&mut sheet, scenery, true);
     sheet.lines(panel.placed(&trip.route), 2.5, ROUTE);
+    if let Some(footprint) = &trip.footprint {
+        for (leg, end) in trip.route.windows(2).flat_map(|leg| [(leg, leg[0]), (leg, leg[1])]) {
+            let pose = Pose { position: end, yaw: (leg[1] - leg[0]).to_angle() };
+            let corners = footprint.corners().iter().chain(&footprint.corners()[..1]);
+            sheet.lines(panel.placed(&corners.map(|corner| pose.to_parent(*corner)).collect::<Vec<_>>()), 1.0, ROUTE);
+        }
+    }
     let [start, goal] = trip.ends.map(|end| vec![circle(panel.place(end), (trip.radius * panel.scale).max(4.0))]);
     sheet.area(start, ROUTE);
     sheet.lines(goal, 2.0, ROUTE);
     sheet
 }
 
-/// One disc's way from a start to a goal.
+/// One robot's way from a start to a goal.
 pub struct Trip {
     /// The start and the goal.
     pub ends: [Vec2; 2],
     /// The corners between them; none if there is no route.
     pub route: Vec<Vec2>,
-    /// The disc's, m.
+    /// Of the discs at the ends, m.
     pub radius: f64,
+    /// Drawn at each corner.
+    pub footprint: Option<Arc<Footprint>>,
 }

@@ -21,6 +21,8 @@ pub enum Status {
     AwaitingRollCall(RobotId),
     /// It waits for its turn after this robot, at this place.
     AwaitingTurn(RobotId, Vec2),
+    /// The planner has found no way past the other robots so far, and keeps trying.
+    HemmedIn,
     /// This robot stands on its goal, or will.
     GoalTaken(RobotId),
     /// This robot is in the only way, and is silent or cannot move.
@@ -71,6 +73,7 @@ impl Status {
                 format!("waits until {other} is heard: start it, or run `swarm retire {other}` if it is off the floor")
             }
             Self::AwaitingTurn(_, place) => format!("waits for {other} at {}", Place(place)),
+            Self::HemmedIn => "hemmed in: no way past the other robots has been found yet".into(),
             Self::GoalTaken(_) => format!("waits beside its goal, which {other} has taken"),
             Self::BlockedByRobot(_) => format!("waits for {other}, which blocks the only way and cannot move"),
             Self::BlockedByObstacle(place) => format!("blocked by something unmapped at {}", Place(place)),

@@ -30,6 +30,8 @@ uint8 LOST=12
 uint8 STOPPED=13
 # It follows velocity commands instead of a route.
 uint8 PILOTED=14
+# The planner has found no way past the other robots so far, and keeps trying.
+uint8 HEMMED_IN=15
 
 # Codes from 100 on say why a goal was given up.
 

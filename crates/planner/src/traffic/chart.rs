@@ -9,6 +9,8 @@ pub struct Chart {
     pub core: Arc<Roadmap>,
     /// For its footprint. The chart's vertices are then this roadmap's.
     pub poses: Option<Arc<PoseRoadmap>>,
+    /// Whether the robot has no goal that it must be able to go on to.
+    pub is_idle: bool,
 }
 
 impl Chart {

@@ -44,8 +44,7 @@ pub fn serve_in_order(draft: &mut Draft, order: &[RobotId], yielding: Yielding) 
     // The plans that waiting robots had before they stepped aside. When their turn comes they may not need to.
     let mut before_evading: FxHashMap<RobotId, Plan> = FxHashMap::default();
     let mut setbacks = Vec::new();
-    let mut tangles =
-        order.iter().filter(|&&robot| draft.trips[robot].held_up == Some(Status::AwaitingPlanner)).count();
+    let mut tangles = order.iter().filter(|&&robot| draft.trips[robot].held_up == Some(Status::HemmedIn)).count();
     let (mut untangled, mut wasted) = (0, 0);
     while let Some(robot) = waiting.pop_front() {
         let Some(goal) = draft.trips[robot].destination.filter(|_| draft.served_goal(robot).is_none()) else {

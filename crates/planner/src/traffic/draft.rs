@@ -77,12 +77,12 @@ impl Draft<'_> {
 
     pub fn chart(&mut self, robot: RobotId) -> Chart {
         let (trip, rest) = (&self.trips[robot], self.schedule.plan(robot).rest);
-        let places = [rest, trip.destination.unwrap_or(rest)];
+        let (places, is_idle) = ([rest, trip.destination.unwrap_or(rest)], trip.destination.is_none());
         let Some(footprint) = &trip.model.footprint else {
-            return Chart { core: self.roadmaps.covering(trip.route_radius(), &places), poses: None };
+            return Chart { core: self.roadmaps.covering(trip.route_radius(), &places), poses: None, is_idle };
         };
         let poses = self.roadmaps.posed(footprint, trip.pose_error, &places).clone();
-        Chart { core: poses.core().clone(), poses: Some(poses) }
+        Chart { core: poses.core().clone(), poses: Some(poses), is_idle }
     }
 
     /// Searches from a robot's rest, expanding `budget` nodes at most.

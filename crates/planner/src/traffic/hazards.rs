@@ -98,8 +98,9 @@ impl Hazards {
     /// The nearest hazard within `reach` of `room`, and its gap.
     pub fn nearest_to(&self, room: &Space, reach: f64) -> Option<(Hazard, f64)> {
         let robots = self.robots.iter().map(|(robot, space, _)| (Hazard::Robot(*robot), room.gap(space)));
-        let seen = self.index.near(room.bounds().grown(reach.max(0.0)));
-        let points = seen.map(|&(point, _)| (Hazard::Obstacle(point), room.gap(&Space::disc(point, 0.0))));
+        let seen = self.index.near(room.bounds().grown(reach.max(0.0) + RESOLUTION));
+        // A sighting stands for all that is near it, and a footprint cannot swerve round the difference.
+        let points = seen.map(|&(point, _)| (Hazard::Obstacle(point), room.gap(&Space::disc(point, RESOLUTION))));
         robots.chain(points).filter(|hazard| hazard.1 < reach).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 

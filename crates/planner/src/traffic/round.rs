@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use swarm_protocol::{Failure, RobotId, Status};
-use swarm_roadmap::{path_length, settle};
-use swarm_world::{Goal, Segment, Vec2};
+use swarm_roadmap::{PoseRoadmap, path_length, settle};
+use swarm_world::{Goal, Pose, Segment, Vec2};
 
 use super::Traffic;
 use super::dispatch::{Setback, Yielding, go};
 use super::draft::Draft;
 use super::hazards::Hazard;
+use super::plan::Plan;
 use super::priority::dispatch;
 use super::search::Target;
 use super::windows::Manners;
@@ -54,6 +55,10 @@ impl Traffic {
             .collect();
         let mut routes = Vec::new();
         for robot in robots {
+            if let Some(footprint) = &self.trips[robot].model.footprint {
+                roadmaps.posed(footprint, self.trips[robot].pose_error, &places);
+                self.line_up(robot, roadmaps);
+            }
             let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).pose());
             let goal = trip.goal_at(trip.destination.unwrap_or(start.position));
             let route = match &trip.model.footprint {
@@ -123,6 +128,9 @@ impl Traffic {
             self.trips[robot].held_up = None;
         }
         for (robot, setback) in setbacks {
+            if let (Setback::NoWay, Some(Hazard::Obstacle(place))) = (setback, hazard_on_route(robot)) {
+                self.thicken(robot, &[Pose { position: place, yaw: 0.0 }], PoseRoadmap::add_around, roadmaps);
+            }
             let plan = self.schedule.plan(robot);
             let trip = &mut self.trips[robot];
             let is_traffic = !matches!(setback, Setback::GoalTaken(_)) && hazard_on_route(robot).is_none();
@@ -142,7 +150,7 @@ impl Traffic {
                     self.hazards.forget_before(now - SECOND_LOOK);
                     (Status::BlockedByObstacle(place), Some(place))
                 }
-                (_, None) => (Status::AwaitingPlanner, Some(plan.rest)),
+                (_, None) => (Status::HemmedIn, Some(plan.rest)),
             };
             trip.held_up = Some(status);
             // Being put off is no fault of the robot's way, unless nobody gets anywhere.
@@ -150,6 +158,32 @@ impl Traffic {
                 let to_blame = if is_traffic { under_way } else { 0 };
                 trip.suffer_setback(now, plan.rest, Failure::Obstructed(obstruction), to_blame);
             }
+        }
+    }
+
+    /// Between other robots or things, a footprint can only leave and arrive straight, so it needs places in line.
+    fn line_up(&self, robot: RobotId, roadmaps: &mut Roadmaps) {
+        let (plan, trip) = (self.schedule.plan(robot), &self.trips[robot]);
+        let goal = trip.destination.and_then(|position| Some(Pose { position, yaw: trip.goal_at(position).yaw? }));
+        let is_cramped = |end: &Pose| {
+            let reach = |other: &Plan| 1.2 * plan.size.planned_distance(&other.size);
+            let is_near = |(other, others): (RobotId, &Plan)| {
+                let mut places = [others.rest].into_iter().chain(self.trips[other].destination);
+                other != robot && places.any(|place| place.distance(end.position) < reach(others))
+            };
+            self.schedule.plans().any(is_near) || self.hazards.nearest(end.position, 1.2 * plan.size.radius).is_some()
+        };
+        let ends: Vec<Pose> = [plan.pose()].into_iter().chain(goal).filter(is_cramped).collect();
+        self.thicken(robot, &ends, PoseRoadmap::add_in_line, roadmaps);
+    }
+
+    /// Adds places at `spots` to a robot's roadmap, if it has a footprint.
+    fn thicken(&self, robot: RobotId, spots: &[Pose], add: fn(&mut PoseRoadmap, Pose), roadmaps: &mut Roadmaps) {
+        let trip = &self.trips[robot];
+        for (footprint, spot) in
+            trip.model.footprint.iter().flat_map(|footprint| spots.iter().map(move |spot| (footprint, spot)))
+        {
+            add(Arc::make_mut(roadmaps.posed(footprint, trip.pose_error, &[])), *spot);
         }
     }
 

@@ -13,6 +13,8 @@ const STOP: f64 = 0.15;
 /// With less than this to spare, a turn costs so many times as much, m.
 const TURNING_COMFORT: f64 = 0.04;
 const CRAMPED: f64 = 3.0;
+/// The most that a body gives up of its margin to get away from a wall, m.
+const SWING: f64 = 0.016;
 /// What it costs to arrive so that the body cannot leave, m.
 const TRAPPED: f64 = 8.0;
 
@@ -64,10 +66,11 @@ impl PoseRoadmap {
         Station { position, headings: self.node(vertex).headings, clearance, margin: self.margin }
     }
 
-    /// The station of a body at `pose`. If that is too near a wall, it may move but come no nearer.
+    /// The station of a body at `pose`. Near a wall its margin is less, since it can only veer off by swinging its
+    /// tail nearer still.
     pub fn departure(&self, pose: Pose) -> Option<Station> {
-        let spare = 1.5 * LocalPlanner::EPSILON;
-        let margin = (self.local_planner().gap(pose, self.margin + spare) - spare).min(self.margin);
+        let gap = self.local_planner().gap(pose, self.margin + SWING);
+        let margin = (gap - SWING).max(self.margin - SWING).min(gap - 1.5 * LocalPlanner::EPSILON).min(self.margin);
         let headings = LocalPlanner { margin, ..self.local_planner() }.headings_from(pose).filter(|_| margin > 0.0)?;
         Some(self.station_at(pose.position, headings, margin)).filter(|station| station.clearance > 0.0)
     }

@@ -25,7 +25,9 @@ const FAR: f64 = 4.0;
 /// Those are the nearest in each of this many directions.
 const DIRECTIONS: usize = 16;
 /// A body that gets to this many vertices is in no trap, even if it can turn round at none.
-const TRAP_SIZE: usize = 150;
+const TRAP_SIZE: usize = 2_000;
+/// The most places within about one spacing of a spot, before no more are added there.
+const THICKEST: usize = 120;
 
 /// The moves that a body can make by turning on the spot and driving straight ahead. It never reverses.
 ///
@@ -156,7 +158,8 @@ impl PoseRoadmap {
 
     /// Whether a body at a vertex could never get to where it can turn round.
     pub fn is_trap(&self, vertex: VertexId) -> bool {
-        *self.node(vertex).is_trap.get_or_init(|| self.are_traps(vec![vertex]))
+        let is_trap = self.node(vertex).is_trap.get().copied().unwrap_or_else(|| self.are_traps(vec![vertex]));
+        *self.node(vertex).is_trap.get_or_init(|| is_trap)
     }
 
     fn are_traps(&self, mut frontier: Vec<VertexId>) -> bool {
@@ -165,11 +168,33 @@ impl PoseRoadmap {
             let node = self.node(vertex);
             if node.headings == Headings::ALL || node.is_trap.get() == Some(&false) || seen.len() > TRAP_SIZE {
                 return false;
-            } else if seen.insert(vertex) {
+            } else if node.is_trap.get().is_none() && seen.insert(vertex) {
                 frontier.extend(self.edges(vertex).iter().map(|edge| edge.to));
             }
         }
+        seen.into_iter().for_each(|vertex| _ = self.node(vertex).is_trap.set(true));
         true
+    }
+
+    /// Adds places before and behind `pose`, for a body that must leave it or come to it straight. A place that the
+    /// roadmap already has serves as well.
+    pub fn add_in_line(&mut self, pose: Pose) {
+        let is_new = |new: &Pose| {
+            let mut near = self.drawn().index.near(Bounds::around(new.position, self.spacing / 2.0));
+            let is_in_line =
+                |offset: Vec2| offset.x.abs() < self.spacing / 2.0 && offset.y.abs() < LocalPlanner::EPSILON;
+            self.core.floor.is_free(new.position) && !near.any(|known| is_in_line(new.to_local(known.0)))
+        };
+        let line: Vec<Pose> = places::in_line(pose, self.spacing, 5).filter(is_new).collect();
+        self.add(&line);
+    }
+
+    /// Adds random places around `spot`, unless it is thick with them.
+    pub fn add_around(&mut self, spot: Pose) {
+        if self.drawn().index.near(Bounds::around(spot.position, self.spacing)).count() < THICKEST {
+            let seed = self.core.seed ^ self.places() as u64;
+            self.add(&places::around(&self.local_planner(), spot, self.spacing, seed));
+        }
     }
 
     /// Adds places, and forgets the edges that they may change.
@@ -221,8 +246,8 @@ impl PoseRoadmap {
 
     /// The drives from `station`, looking `stretch` times as far as usual.
     fn connect(&self, station: &Station, stretch: f64) -> Vec<Edge> {
-        let (here, headings, near) = (station.position, station.headings, NEAR * self.spacing);
-        let reach = stretch * if headings == Headings::ALL { near } else { self.longest_edge() };
+        let (here, headings, near) = (station.position, station.headings, stretch * NEAR * self.spacing);
+        let reach = if headings == Headings::ALL { near } else { stretch * self.longest_edge() };
         let (axis, cosine) = (Vec2::from_angle(headings.middle), headings.half.cos());
         let mut candidates: Vec<(f64, Vec2, u32)> = (self.drawn().index.near(Bounds::around(here, reach)))
             .map(|&(position, place)| (position.distance(here), position - here, place))

@@ -62,11 +62,15 @@ pub(super) fn sample(local: &LocalPlanner, area: Bounds, spacing: f64, seed: u64
     places
 }
 
+/// So many places before and behind `spot`.
+pub(super) fn in_line(spot: Pose, stride: f64, count: i32) -> impl Iterator<Item = Pose> {
+    (-count..=count).map(move |index| spot.compose(Pose::new(f64::from(index) * stride, 0.0, 0.0)))
+}
+
 /// Random places around `spot`, and places in line with it (the expansion step of Kavraki et al.).
 pub(super) fn around(local: &LocalPlanner, spot: Pose, spacing: f64, seed: u64) -> Vec<Pose> {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
     let reach = local.footprint.radius() + spacing;
-    let in_line = (-12..=12).map(|stride| spot.compose(Pose::new(f64::from(stride) * spacing / 3.0, 0.0, 0.0)));
     let cloud = std::iter::repeat_with(|| {
         let offset = Vec2::from_angle(random.random_range(0.0..TAU)) * reach * random.random::<f64>().sqrt();
         Pose { position: spot.position + offset, yaw: random.random_range(0.0..TAU) }
@@ -74,5 +78,5 @@ pub(super) fn around(local: &LocalPlanner, spot: Pose, spacing: f64, seed: u64) 
     let fits =
         |pose: &Pose| local.floor.is_free(pose.position) && local.gap(*pose, 2.0 * local.margin + 0.01) > local.margin;
     // Keeping only poses that fit as drawn puts most places where the body can turn.
-    in_line.filter(fits).chain(cloud.take(20 * CLOUD).filter(fits).take(CLOUD)).collect()
+    in_line(spot, spacing / 3.0, 12).filter(fits).chain(cloud.take(20 * CLOUD).filter(fits).take(CLOUD)).collect()
 }

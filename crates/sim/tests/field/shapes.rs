@@ -111,3 +111,45 @@ fn carts_go_on_after_a_restart_of_the_planner_at_any_moment() {
         assert_clean(&run(&scenario(&[&corridor(1.3), robots, &fault, POOR])));
     }
 }
+
+#[test]
+fn a_cart_does_not_swing_its_tail_into_a_box_that_it_has_passed() {
+    let passed = format!("unmapped:\n{}", rectangle(1.65, -0.4, 1.8, -0.27));
+    let robots = "model: cart\nrobots: [{name: cart, start: [-2, 0, 0], goals: [[2, 0, 0], [2, 1.3]]}]\n";
+    for seed in 1..=3 {
+        assert_clean(&Simulation::new(&scenario(&[&corridor(4.0), &passed, robots]), seed).run());
+    }
+}
+
+#[test]
+fn carts_leave_and_enter_a_row_with_ten_centimetres_between_them() {
+    let cart =
+        |index: i32| format!("  - {{name: r{index}, start: [0, {0}, 0], goal: [4, {0}, 0]}}\n", 0.5 * f64::from(index));
+    assert_clean(&run(&scenario(&["model: cart\nrobots:\n", &(0..4).map(cart).collect::<String>()])));
+}
+
+#[test]
+fn a_cart_leaves_a_wall_that_it_stands_along() {
+    assert_clean(&run(&scenario(&[&corridor(4.0), "model: cart\n", &trips([([-3.0, 1.78], [0.0, 0.0])])])));
+}
+
+#[test]
+fn a_cart_lines_up_with_a_gap_that_is_not_on_the_map() {
+    let wall = format!("unmapped:\n{}{}", rectangle(-0.05, -2.0, 0.05, -0.35), rectangle(-0.05, 0.35, 0.05, 2.0));
+    assert_clean(&run(&scenario(&[&corridor(4.0), &wall, "model: cart\n", &trips([([-2.0, -1.0], [2.0, -1.0])])])));
+}
+
+#[test]
+fn no_cart_is_sent_into_a_dead_end_to_make_way() {
+    let corners = [(0.4, 0.4, 4.0, 4.0), (-4.0, 0.4, -0.4, 4.0), (-4.0, -4.0, -0.4, -0.4), (0.4, -4.0, 4.0, -0.4)];
+    let ends = [(-0.4, 4.0, 0.4, 4.1), (-0.4, -4.1, 0.4, -4.0), (-4.1, -0.4, -4.0, 0.4), (4.0, -0.4, 4.1, 0.4)];
+    let walls: String =
+        corners.into_iter().chain(ends).map(|(left, bottom, right, top)| rectangle(left, bottom, right, top)).collect();
+    let robots =
+        "robots:\n  - {name: a, start: [-3, 0, 0], goal: [3, 0]}\n  - {name: b, start: [3, 0, 3.14], goal: [-3, 0]}\n";
+    let summary =
+        run_watching(&scenario(&["model: cart\ntime_limit: 10\nobstacles:\n", &walls, robots]), |simulation| {
+            assert!((0..2).all(|robot| simulation.world().pose(robot).position.y.abs() < 0.4));
+        });
+    assert!(summary.robots.iter().all(|robot| robot.status.starts_with("hemmed in")), "{summary}");
+}

@@ -58,7 +58,7 @@ impl Search<'_> {
         }
         let mut moves = Moves { roadmap, arrivals, offers: Vec::new(), headings: FxHashMap::default() };
         let entries = roadmap.entries(&departure);
-        self.is_trapped = goal.is_none() && entries.iter().all(|entry| roadmap.is_trap(entry.to));
+        self.is_trapped = goal.is_none() && self.chart.is_idle && entries.iter().all(|entry| roadmap.is_trap(entry.to));
         self.leave(&mut moves, START, &departure, &entries);
         loop {
             let (_, index) = self.queue.pop()?;
@@ -122,7 +122,7 @@ impl Search<'_> {
     fn is_clear_of_hazards(&self, from: u32, mv: &Move) -> bool {
         let plan = self.outlook.plan;
         let mut gap = 0.6 * plan.size.margin;
-        if self.hazards.nearest(mv.path.to, plan.size.radius + gap + mv.path.length()).is_none() {
+        if self.hazards.nearest(mv.path.to, plan.size.radius + 2.0 * plan.size.margin + mv.path.length()).is_none() {
             return true;
         }
         if let Some(room) = plan.resting().room.filter(|_| from == START) {

@@ -74,7 +74,7 @@ pub struct Search<'a> {
     beacon: Option<VertexId>,
     /// No arrival at the target is possible before this.
     target_free_at: f64,
-    /// Whether a footprint can turn round nowhere that it can get to. Otherwise it takes no refuge where that is so.
+    /// Whether an idle footprint can turn round nowhere that it can get to. Otherwise it takes no refuge where that is so.
     is_trapped: bool,
     nodes: Vec<Node>,
     /// By vertex, and by heading where that matters.
