@@ -1,12 +1,16 @@
 //! What is in the way but not on the map: robots that cannot be moved, and things that robots have seen.
 
+use std::ops::Range;
+
 use swarm_protocol::{RobotId, Space};
-use swarm_world::{Bounds, Buckets, Segment, Vec2};
+use swarm_world::{Bounds, Buckets, Pose, Segment, Vec2};
 
 use super::steps::{Size, Sweep};
 
 /// Sightings nearer together than this are one, m.
 const RESOLUTION: f64 = 0.04;
+/// Gaps between sightings are looked for this far from a robot, m.
+const GAP_RANGE: f64 = 3.0;
 /// The oldest sightings are dropped beyond this many.
 const MOST_SIGHTINGS: usize = 20_000;
 
@@ -102,6 +106,20 @@ impl Hazards {
         // A sighting stands for all that is near it, and a footprint cannot swerve round the difference.
         let points = seen.map(|&(point, _)| (Hazard::Obstacle(point), room.gap(&Space::disc(point, RESOLUTION))));
         robots.chain(points).filter(|hazard| hazard.1 < reach).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The middle of each gap between two things seen near `place` whose width is in `widths`, facing through it.
+    pub fn gaps_near(&self, place: Vec2, widths: Range<f64>) -> Vec<Pose> {
+        let mut gaps = Vec::new();
+        for &(left, _) in self.index.near(Bounds::around(place, GAP_RANGE)) {
+            for &(right, _) in self.index.near(Bounds::around(left, widths.end)).filter(|right| left.x < right.0.x) {
+                let (middle, width) = (left.midpoint(right), left.distance(right));
+                if widths.contains(&width) && self.nearest(middle, width / 2.0 - 1e-3).is_none() {
+                    gaps.push(Pose { position: middle, yaw: (right - left).perp().to_angle() });
+                }
+            }
+        }
+        gaps
     }
 
     fn reindex(&mut self) {

@@ -56,8 +56,7 @@ impl Traffic {
         let mut routes = Vec::new();
         for robot in robots {
             if let Some(footprint) = &self.trips[robot].model.footprint {
-                roadmaps.posed(footprint, self.trips[robot].pose_error, &places);
-                self.line_up(robot, roadmaps);
+                self.line_up(robot, roadmaps.posed(footprint, self.trips[robot].pose_error, &places));
             }
             let (trip, start) = (&mut self.trips[robot], self.schedule.plan(robot).pose());
             let goal = trip.goal_at(trip.destination.unwrap_or(start.position));
@@ -128,9 +127,6 @@ impl Traffic {
             self.trips[robot].held_up = None;
         }
         for (robot, setback) in setbacks {
-            if let (Setback::NoWay, Some(Hazard::Obstacle(place))) = (setback, hazard_on_route(robot)) {
-                self.thicken(robot, &[Pose { position: place, yaw: 0.0 }], PoseRoadmap::add_around, roadmaps);
-            }
             let plan = self.schedule.plan(robot);
             let trip = &mut self.trips[robot];
             let is_traffic = !matches!(setback, Setback::GoalTaken(_)) && hazard_on_route(robot).is_none();
@@ -161,8 +157,8 @@ impl Traffic {
         }
     }
 
-    /// Between other robots or things, a footprint can only leave and arrive straight, so it needs places in line.
-    fn line_up(&self, robot: RobotId, roadmaps: &mut Roadmaps) {
+    /// Between other robots or things, a footprint can only leave, pass and arrive straight, so it needs places in line.
+    fn line_up(&self, robot: RobotId, roadmap: &mut Arc<PoseRoadmap>) {
         let (plan, trip) = (self.schedule.plan(robot), &self.trips[robot]);
         let goal = trip.destination.and_then(|position| Some(Pose { position, yaw: trip.goal_at(position).yaw? }));
         let is_cramped = |end: &Pose| {
@@ -173,17 +169,9 @@ impl Traffic {
             };
             self.schedule.plans().any(is_near) || self.hazards.nearest(end.position, 1.2 * plan.size.radius).is_some()
         };
-        let ends: Vec<Pose> = [plan.pose()].into_iter().chain(goal).filter(is_cramped).collect();
-        self.thicken(robot, &ends, PoseRoadmap::add_in_line, roadmaps);
-    }
-
-    /// Adds places at `spots` to a robot's roadmap, if it has a footprint.
-    fn thicken(&self, robot: RobotId, spots: &[Pose], add: fn(&mut PoseRoadmap, Pose), roadmaps: &mut Roadmaps) {
-        let trip = &self.trips[robot];
-        for (footprint, spot) in
-            trip.model.footprint.iter().flat_map(|footprint| spots.iter().map(move |spot| (footprint, spot)))
-        {
-            add(Arc::make_mut(roadmaps.posed(footprint, trip.pose_error, &[])), *spot);
+        let gaps = self.hazards.gaps_near(plan.rest, 2.0 * plan.size.core..2.0 * (plan.size.radius + 0.1));
+        for pose in [plan.pose()].into_iter().chain(goal).filter(is_cramped).chain(gaps) {
+            Arc::make_mut(roadmap).add_in_line(pose);
         }
     }
 

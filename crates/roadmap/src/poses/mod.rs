@@ -26,8 +26,6 @@ const FAR: f64 = 4.0;
 const DIRECTIONS: usize = 16;
 /// A body that gets to this many vertices is in no trap, even if it can turn round at none.
 const TRAP_SIZE: usize = 2_000;
-/// The most places within about one spacing of a spot, before no more are added there.
-const THICKEST: usize = 120;
 
 /// The moves that a body can make by turning on the spot and driving straight ahead. It never reverses.
 ///
@@ -186,14 +184,8 @@ impl PoseRoadmap {
             self.core.floor.is_free(new.position) && !near.any(|known| is_in_line(new.to_local(known.0)))
         };
         let line: Vec<Pose> = places::in_line(pose, self.spacing, 5).filter(is_new).collect();
-        self.add(&line);
-    }
-
-    /// Adds random places around `spot`, unless it is thick with them.
-    pub fn add_around(&mut self, spot: Pose) {
-        if self.drawn().index.near(Bounds::around(spot.position, self.spacing)).count() < THICKEST {
-            let seed = self.core.seed ^ self.places() as u64;
-            self.add(&places::around(&self.local_planner(), spot, self.spacing, seed));
+        if !line.is_empty() {
+            self.add(&line);
         }
     }
 
