@@ -40,8 +40,12 @@ impl Figures {
         let footprint = corners.map(Footprint::new).transpose().map_err(|error| error.to_string())?.map(Arc::new);
         let radius = match (self.radius, &footprint) {
             (Some(radius), None) => radius.0,
-            (None, Some(footprint)) => footprint.radius(),
-            _ => return Err("a model needs either `radius` or a `footprint`".into()),
+            (None, Some(footprint)) if (0.01..=5.0).contains(&footprint.radius()) => footprint.radius(),
+            (None, Some(footprint)) => {
+                let reach = footprint.radius();
+                return Err(format!("the `footprint` reaches {reach:.3} m from (0, 0), but must reach 0.01 to 5 m"));
+            }
+            _ => return Err("a model needs either `radius` or a `footprint`, and not both".into()),
         };
         let within = |key: &str, value: f64, least: f64, most: f64| {
             (least..=most)
