@@ -71,3 +71,18 @@ fn a_row_of_packed_rooms_is_reversed() {
     let model = "model: {radius: 0.24, max_speed: 0.6, max_turn_rate: 2.5, max_accel: 1, max_turn_accel: 6}\n";
     assert_clean(&run(&scenario(&["obstacles:\n", &walls, &robots, model, "pose_error: 0.03\ntime_limit: 900\n"])));
 }
+
+/// Five robots fill each room, by the gaps that plans leave, and the planner finds no way.
+#[test]
+fn a_swap_between_two_full_rooms_ends_in_arrival_or_a_reason() {
+    let fence = [(-0.1, -0.1, 6.9, 0.0), (-0.1, 2.4, 6.9, 2.5), (-0.1, 0.0, 0.0, 2.4), (6.8, 0.0, 6.9, 2.4)];
+    let walls = fence.into_iter().chain([(2.4, 0.0, 4.4, 0.85), (2.4, 1.55, 4.4, 2.4)]);
+    let walls: String = walls.map(|(left, bottom, right, top)| rectangle(left, bottom, right, top)).collect();
+    let places = [[0.5, 0.5], [1.9, 1.9], [0.5, 1.9], [1.9, 0.5], [1.2, 1.2]].map(|[x, y]| [[x, y], [6.8 - x, y]]);
+    let staying = places[1..].iter().flatten().map(|&place| (place, place));
+    let robots = trips([(places[0][0], places[0][1]), (places[0][1], places[0][0])].into_iter().chain(staying));
+    let model = "model: {radius: 0.267, max_speed: 0.33, max_turn_rate: 3, max_accel: 1.5, max_turn_accel: 6}\n";
+    let summary = run(&scenario(&["obstacles:\n", &walls, &robots, model, "pose_error: 0.03\ntime_limit: 900\n"]));
+    assert!(summary.contacts.is_empty() && summary.duration < 900.0, "{summary}");
+    assert!(summary.robots.iter().all(|robot| robot.arrived_at.is_some() || robot.status.contains("stays blocked")));
+}
