@@ -64,7 +64,13 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(node: &Node, floor: Arc<Floor>, model: &RobotModel, start: Option<Pose>, saved: Option<Fix>) -> Result<Self> {
+    pub fn new(
+        node: &Node,
+        floor: Arc<Floor>,
+        model: &RobotModel,
+        start: Option<Pose>,
+        saved: Option<Fix>,
+    ) -> Result<Self> {
         let source = match node.parameter("pose_source", "scan".to_owned(), "scan, tf, topic or odom")?.as_str() {
             "scan" => PoseSource::Scan,
             "tf" => PoseSource::Tf,
