@@ -34,11 +34,12 @@ pub fn run(up: &Up) -> Result<ExitCode> {
     }
     let view = scratch.file("swarm.rviz")?;
     std::fs::write(&view, rviz::configuration(&scenario.roster(), &scenario.floor)?)?;
-    println!("{}: {} robots as {} ROS 2 processes", scenario.title, scenario.robots.len(), list.programs.len());
+    println!("{}: a fleet of {} as {} ROS 2 processes", scenario.title, scenario.robots.len(), list.programs.len());
     let clock = if up.speed.is_some() { " --ros-args -p use_sim_time:=true" } else { "" };
     println!("To watch it now, where RViz2 is installed: rviz2 -d {view}{clock}");
     let code = supervisor::run(&list)?;
-    println!("To watch it in RViz2: ros2 launch swarm_nav swarm.launch.py scenario:={}", up.scenario.display());
+    let quoted = up.scenario.display().to_string().replace('\'', r"'\''");
+    println!("To watch it in RViz2: ros2 launch swarm_nav swarm.launch.py scenario:='{quoted}'");
     Ok(code)
 }
 

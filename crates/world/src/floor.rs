@@ -1,6 +1,7 @@
 use fearless_simd::{Level, dispatch};
 
 use crate::nearest::nearest_segment;
+use crate::solids::Solids;
 use crate::{Bounds, Buckets, Cell, Grid, Segment, Vec2};
 
 /// Walls are cut into pieces, so that each can be filed under its middle. Every query reaches half a piece farther
@@ -11,8 +12,7 @@ const PIECE: (f64, f64) = (0.1, 0.5);
 #[derive(Clone, Debug)]
 pub struct Floor {
     grid: Option<Grid>,
-    polygons: Vec<Vec<Vec2>>,
-    polygon_bounds: Vec<Bounds>,
+    solids: Solids,
     outline: Vec<Segment>,
     pieces: Buckets<Segment>,
     half_piece: f64,
@@ -37,8 +37,7 @@ impl Floor {
         outline.iter().for_each(|wall| pieces.extend(wall.pieces(piece)));
         Self {
             grid,
-            polygon_bounds: polygons.iter().filter_map(|polygon| Bounds::of(polygon.iter().copied())).collect(),
-            polygons,
+            solids: Solids::new(polygons),
             outline,
             pieces: Buckets::new(&pieces, piece.max(0.25) / 2.0, |piece| piece.from.midpoint(piece.to)),
             half_piece: piece / 2.0,
@@ -58,7 +57,7 @@ impl Floor {
 
     /// The solid polygons, clockwise.
     pub fn polygons(&self) -> &[Vec<Vec2>] {
-        &self.polygons
+        &self.solids.polygons
     }
 
     /// Every wall, whole, with its free side on the left.
@@ -78,9 +77,7 @@ impl Floor {
 
     /// Whether `point` is outside every wall.
     pub fn is_free(&self, point: Vec2) -> bool {
-        self.grid.as_ref().is_none_or(|grid| grid.cell_at(point) == Some(Cell::FREE))
-            && !(self.polygon_bounds.iter().zip(&self.polygons))
-                .any(|(bounds, polygon)| bounds.contains(point) && encloses(polygon, point))
+        self.grid.as_ref().is_none_or(|grid| grid.cell_at(point) == Some(Cell::FREE)) && !self.solids.contain(point)
     }
 
     /// Short pieces of wall: all that reach into `bounds`, and some more.
@@ -132,6 +129,6 @@ pub(crate) fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
 }
 
 /// Counts the edges that a ray along x crosses.
-fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
+pub(crate) fn encloses(polygon: &[Vec2], point: Vec2) -> bool {
     edges(polygon).filter(|edge| edge.is_crossed_by_ray_from(point)).count() % 2 == 1
 }

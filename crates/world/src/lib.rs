@@ -14,6 +14,7 @@ mod nearest;
 mod pose;
 mod scan;
 mod segment;
+mod solids;
 pub mod yaml;
 
 pub use buckets::Buckets;

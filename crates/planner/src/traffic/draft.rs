@@ -25,6 +25,8 @@ pub struct Draft<'a> {
     pub trips: &'a [Trip],
     /// How many nodes the searches have expanded.
     pub work: usize,
+    /// The part of that which was for footprints.
+    pub footprint_work: usize,
     /// The plans that were replaced, oldest first.
     pub replaced: Vec<(RobotId, Plan)>,
 }
@@ -100,7 +102,9 @@ impl Draft<'_> {
         let mut left = budget;
         let stops = Search::new(&outlook, &chart, self.hazards, target, barred)
             .run(|place| self.trips[robot].goal_at(place), &mut left);
-        self.work += (budget - left + 20) * if chart.poses.is_some() { FOOTPRINT_WORK } else { 1 };
+        let work = (budget - left + 20) * if chart.poses.is_some() { FOOTPRINT_WORK } else { 1 };
+        self.work += work;
+        self.footprint_work += if chart.poses.is_some() { work } else { 0 };
         let stops = stops?;
 
         let mut in_the_way = Vec::new();

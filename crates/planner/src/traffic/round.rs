@@ -20,6 +20,8 @@ use crate::roadmaps::{Roadmaps, corners};
 const RETRY_AFTER: f64 = 4.0;
 /// The search nodes that are spent on such tries, while other robots drive.
 const WORK_EACH_SECOND: f64 = 4_000.0;
+/// Tries for footprints are dear, and are up to this far apart even while all robots stand, s.
+const LONGEST_PAUSE: f64 = 24.0;
 /// An obstacle in a robot's only way is looked at again after this long, s.
 const SECOND_LOOK: f64 = 10.0;
 
@@ -98,7 +100,8 @@ impl Traffic {
         let hazards_met: Vec<(RobotId, Hazard)> = routes.iter().filter_map(hazard_on).collect();
         let hazard_on_route = |robot| hazards_met.iter().find(|met| met.0 == robot).map(|met| met.1);
         let (schedule, hazards, trips) = (&mut self.schedule, &self.hazards, &self.trips);
-        let mut draft = Draft { now, schedule, hazards, roadmaps, trips, work: 0, replaced: Vec::new() };
+        let mut draft =
+            Draft { now, schedule, hazards, roadmaps, trips, work: 0, footprint_work: 0, replaced: Vec::new() };
         // Finding that hazards bar the way is far cheaper with the other robots left out.
         let (barred, others): (Vec<RobotId>, Vec<RobotId>) = robots.iter().partition(|&&robot| {
             let (alone, goal) =
@@ -120,7 +123,8 @@ impl Traffic {
 
         // A search for a way through robots that will stand as they did is worth repeating only if it is cheap.
         let all_at_rest = draft.schedule.plans().map(|(_, plan)| plan.end_time()).fold(now, f64::max);
-        let retry_at = (now + draft.work as f64 / WORK_EACH_SECOND).min(all_at_rest).max(now + RETRY_AFTER);
+        let pause = (draft.footprint_work as f64 / WORK_EACH_SECOND).clamp(RETRY_AFTER, LONGEST_PAUSE);
+        let retry_at = (now + draft.work as f64 / WORK_EACH_SECOND).min(all_at_rest).max(now + pause);
         let were_some_put_off = setbacks.iter().any(|setback| setback.1 == Setback::PutOff);
         let under_way = self.under_way();
         for robot in robots {

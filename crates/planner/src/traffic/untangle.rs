@@ -23,6 +23,8 @@ const IN_STAGES: [Attempt; 5] = [
     Attempt::new(2.0, false, 150),
     Attempt::new(3.0, true, 200),
 ];
+/// A search for a footprint is so dear that their number is no limit, so their work has one.
+const MOST_FOOTPRINT_WORK: usize = 160_000;
 const MOST_STAGES: usize = 60;
 /// Where no stage can be cleared, so many of the nearest robots spread out, and this often.
 const SCATTERED: usize = 14;
@@ -71,13 +73,24 @@ impl Attempt {
 /// `is_packed`, it goes in stages from the start.
 pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2, is_packed: bool) -> bool {
     let checkpoint = draft.checkpoint();
-    let mut outcome = if is_packed { Outcome::Stuck } else { try_stage(draft, robot, goal, &AT_ONCE) };
+    let last_work = draft.footprint_work + MOST_FOOTPRINT_WORK;
+    let mut outcome = if is_packed {
+        Outcome::Stuck
+    } else {
+        try_stage(draft, robot, goal, &AT_ONCE, last_work - MOST_FOOTPRINT_WORK / 2)
+    };
     if outcome == Outcome::Stuck {
         let mut scatterings = 0..MOST_SCATTERINGS;
         for _ in 0..MOST_STAGES {
-            outcome = try_stage(draft, robot, goal, &IN_STAGES);
+            outcome = try_stage(draft, robot, goal, &IN_STAGES, last_work);
             if outcome == Outcome::Stuck && scatterings.next().is_some() {
-                Untangler { draft, searches_left: usize::MAX, is_thorough: false }.scatter(robot, goal);
+                Untangler {
+                    draft,
+                    searches_left: usize::MAX,
+                    last_work: last_work + MOST_FOOTPRINT_WORK / 4,
+                    is_thorough: false,
+                }
+                .scatter(robot, goal);
                 continue;
             }
             if outcome != Outcome::Done || draft.schedule.plan(robot).rest.distance(goal) < 1e-5 {
@@ -93,10 +106,10 @@ pub fn untangle(draft: &mut Draft, robot: RobotId, goal: Vec2, is_packed: bool) 
 }
 
 /// Takes the robot one stage on, by the first of `attempts` that works.
-fn try_stage(draft: &mut Draft, robot: RobotId, goal: Vec2, attempts: &[Attempt]) -> Outcome {
+fn try_stage(draft: &mut Draft, robot: RobotId, goal: Vec2, attempts: &[Attempt], last_work: usize) -> Outcome {
     let checkpoint = draft.checkpoint();
     for &Attempt { stage, is_thorough, searches } in attempts {
-        match (Untangler { draft, searches_left: searches, is_thorough }).bring_on(robot, goal, stage) {
+        match (Untangler { draft, searches_left: searches, last_work, is_thorough }).bring_on(robot, goal, stage) {
             Outcome::Stuck => draft.roll_back(checkpoint),
             outcome => return outcome,
         }
@@ -116,12 +129,17 @@ enum Outcome {
 struct Untangler<'a, 'b> {
     draft: &'a mut Draft<'b>,
     searches_left: usize,
+    /// It ends when the round's work for footprints has come to this.
+    last_work: usize,
     /// Whether far refuges are tried at every depth. Lanes need that; in a crowd it wastes the searches.
     is_thorough: bool,
 }
 
 impl Untangler<'_, '_> {
     fn bring_on(&mut self, robot: RobotId, goal: Vec2, stage: f64) -> Outcome {
+        if self.draft.footprint_work >= self.last_work {
+            return Outcome::Stuck;
+        }
         let Some(way) = self.find(robot, Target::Place(goal), THROUGH_ALL, &|_| false) else { return Outcome::NoWay };
         let reach = stage * self.draft.schedule.plan(robot).size.radius;
         let end_of_stage = way.in_the_way.first().and_then(|&first| {
@@ -257,7 +275,8 @@ impl Untangler<'_, '_> {
     }
 
     fn find(&mut self, robot: RobotId, target: Target, manners: Manners, barred: &dyn Fn(Vec2) -> bool) -> Option<Way> {
-        self.searches_left = self.searches_left.checked_sub(1)?;
+        self.searches_left =
+            self.searches_left.checked_sub(1).filter(|_| self.draft.footprint_work < self.last_work)?;
         self.draft.find(robot, target, manners, barred, usize::MAX)
     }
 }

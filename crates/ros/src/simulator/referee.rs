@@ -62,18 +62,28 @@ impl Referee {
         Ok(())
     }
 
-    /// Says whether the run was clean. Arrivals count as of the scenario's end, and contacts at any time.
+    /// Says whether the run was clean. Goals and tasks count as of the scenario's end, and contacts at any time.
     pub fn finish(&mut self, world: &World) -> Result<bool> {
         let now = self.score.summary(world);
         let summary = match self.at_end.take() {
             None => self.announce(world, now)?,
             Some(at_end) if at_end.duration == now.duration => at_end,
             Some(at_end) => {
-                let Summary { contacts, least_gap, .. } = now;
-                self.announce(
-                    world,
-                    Summary { clean: at_end.clean && contacts.is_empty(), contacts, least_gap, ..at_end },
-                )?
+                let Summary { makespan, timed_out, arrived, expected, .. } = at_end;
+                let mut summary = Summary {
+                    clean: at_end.clean && now.contacts.is_empty(),
+                    makespan,
+                    timed_out,
+                    arrived,
+                    expected,
+                    ..now
+                };
+                summary
+                    .robots
+                    .iter_mut()
+                    .zip(at_end.robots)
+                    .for_each(|(robot, then)| robot.arrived_at = then.arrived_at);
+                self.announce(world, summary)?
             }
         };
         Ok(summary.clean)

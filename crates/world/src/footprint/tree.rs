@@ -80,7 +80,7 @@ impl ObbTree {
     }
 
     /// Whether `point` is inside the closed outline that the segments form: a ray from it crosses an odd number.
-    pub(super) fn encloses(&self, point: Vec2) -> bool {
+    pub(crate) fn encloses(&self, point: Vec2) -> bool {
         let root = &self.nodes[0];
         let end = Vec2::new(point.x.max(root.obb.centre.x + root.obb.half.element_sum()), point.y);
         let ray = Probe::new(&Segment::new(point, end));
