@@ -128,7 +128,13 @@ impl Outlook<'_> {
         // Neighbours that the robot already stands beside, or will, only forbid coming nearer still.
         let beside_start = || {
             let from_start = from_end(mv.path.from, mv.yaws[0]);
-            (booking.kind != Use::Move || !overruns(self.plan, other, from_start)) && distance > from_start - 0.004
+            // A footprint cannot turn away without coming nearer first, so it may as far as the guards allow.
+            let is_turning_away = self.plan.footprint.is_some()
+                && booking.kind == Use::Rest
+                && from_start < size.planned_distance(&other.size);
+            let nearest =
+                (from_start - 0.004).min(if is_turning_away { touching - RESTING_GAP / 2.0 } else { f64::INFINITY });
+            (booking.kind != Use::Move || !overruns(self.plan, other, from_start)) && distance > nearest
         };
         let beside_end =
             || booking.kind == Use::Rest && distance > (from_end(mv.path.to, mv.yaws[2]) - 0.004).max(touching - 0.004);
