@@ -22,7 +22,7 @@ test-core:
 # The replay page in Chromium, and recordings and schemas in Python.
 BROWSER := $(and $(shell command -v npm),$(shell command -v chromium))
 test-report: $(if $(BROWSER),$(PAGE)/node_modules) target/readers/bin/pytest
-	cargo build --workspace
+	cargo build --package swarm-nav
 	$(if $(BROWSER),npm --prefix $(PAGE) test,@echo "Skipped the replay page's tests, which need npm and chromium")
 	target/readers/bin/pytest crates/report/tests crates/cli/tests
 
