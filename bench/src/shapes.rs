@@ -11,7 +11,7 @@ use parry2d_f64::shape::{ConvexPolygon, Polyline, Segment as Edge, Shape, Suppor
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use swarm_avoid::separation;
-use swarm_world::{ConvexHierarchy, Floor, Footprint, ObbTree, Pose, Segment, Vec2};
+use swarm_world::{ConvexHierarchy, Floor, Footprint, ObbTree, Pose, Segment, Vec2, edges};
 
 use crate::Options;
 use crate::measure::timed;
@@ -49,14 +49,14 @@ pub fn rows(options: &Options) -> Result<Vec<Row>> {
 
 /// From a concave outline to a piece of wall.
 fn tree_gap(options: &Options, corners: usize) -> Result<Case> {
-    let (tree, polyline) = both_trees(edges(&flower(corners)));
+    let (tree, polyline) = both_trees(edges(&flower(corners)).collect());
     let ours = |piece: &Segment| tree.gap(piece, f64::INFINITY);
     race(options, corners, &pieces(1.0), ours, |piece| gap(&polyline, piece))
 }
 
 /// Whether two concave outlines cross.
 fn tree_meets(options: &Options, corners: usize) -> Result<Case> {
-    let (tree, polyline) = both_trees(edges(&flower(corners)));
+    let (tree, polyline) = both_trees(edges(&flower(corners)).collect());
     let theirs = |pose: &Pose| intersection_test(&HERE, &polyline, &isometry(pose), &polyline);
     let theirs = |pose: &Pose| theirs(pose).is_ok_and(|found| found.intersecting).into();
     race(options, corners, &poses(1.0), |pose| tree.meets(&tree, *pose).into(), theirs)
@@ -146,10 +146,6 @@ fn oval(corners: usize) -> Vec<Vec2> {
 fn flower(corners: usize) -> Vec<Vec2> {
     let share = |index: usize| 0.7 + 0.3 * (5.0 * TAU * index as f64 / corners as f64).cos();
     oval(corners).into_iter().enumerate().map(|(index, corner)| corner * share(index)).collect()
-}
-
-fn edges(corners: &[Vec2]) -> Vec<Segment> {
-    corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| Segment::new(from, to)).collect()
 }
 
 fn both_trees(segments: Vec<Segment>) -> (ObbTree, Polyline) {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use swarm_world::Vec2;
+use swarm_world::{Vec2, edges};
 
 use crate::Situation;
 use crate::cone::ON_EDGE;
@@ -138,7 +138,7 @@ pub(crate) fn equal_radius(outline: &[Vec2], radius: f64) -> f64 {
     if outline.is_empty() {
         return radius;
     }
-    let twice_the_area: f64 = edges(outline).map(|(from, to)| from.perp_dot(to)).sum();
+    let twice_the_area: f64 = edges(outline).map(|edge| edge.from.perp_dot(edge.to)).sum();
     radius + (twice_the_area.abs() / (2.0 * PI)).sqrt()
 }
 
@@ -189,10 +189,6 @@ impl<'a> Walk<'a> {
 
 /// The outward normal of the edge nearest to the origin, which is inside, and minus its distance.
 fn shallowest_edge(corners: &[Vec2]) -> Option<(Vec2, f64)> {
-    let normals = edges(corners).filter_map(|(from, to)| (from - to).perp().try_normalize());
+    let normals = edges(corners).filter_map(|edge| (edge.from - edge.to).perp().try_normalize());
     normals.map(|normal| (normal, -farthest(corners, normal).dot(normal))).max_by(|a, b| a.1.total_cmp(&b.1))
-}
-
-fn edges(polygon: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
-    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
 }

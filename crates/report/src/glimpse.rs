@@ -5,7 +5,7 @@ use swarm_avoid::{Cone, HalfPlane, Method, Neighbour, Situation};
 use swarm_protocol::{PERIOD, RobotId};
 use swarm_scan::{Mesh, MeshStyle, Vertex};
 use swarm_sim::View;
-use swarm_world::{Footprint, Scan, Vec2};
+use swarm_world::{Footprint, Scan, Segment, Vec2, edges};
 
 use crate::{Points, Series};
 
@@ -125,8 +125,7 @@ fn cones(method: Method, us: &Situation) -> Vec<Points> {
 
 /// What lies on the wrong side of `side`, of a convex polygon.
 fn forbidden_part(corners: Vec<Vec2>, side: &HalfPlane) -> Vec<Vec2> {
-    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
-    let kept = edges.flat_map(|(&from, &to)| {
+    let kept = edges(&corners).flat_map(|Segment { from, to }| {
         let (here, there) = (side.violation(from), side.violation(to));
         let crossing = ((here > 0.0) != (there > 0.0)).then(|| from.lerp(to, here / (here - there)));
         (here > 0.0).then_some(from).into_iter().chain(crossing)

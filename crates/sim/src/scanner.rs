@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use swarm_world::{Bounds, Floor, Footprint, Pose, Scan, Segment, Vec2};
+use swarm_world::{Bounds, Floor, Footprint, Pose, Scan, Segment, Vec2, edges};
 
 /// The maker's accuracy: 10 mm up to 1 m, and 1% beyond.
 const ACCURACY: f32 = 0.01;
@@ -54,13 +54,12 @@ impl Scanner {
 
     /// Adds a body that stands at `pose` to a scan of the walls.
     pub(crate) fn add_body(&self, scan: &mut Scan, footprint: &Footprint, pose: Pose, from: Pose) {
-        let (from, corners) = (pose.inverse().compose(from), footprint.corners());
+        let from = pose.inverse().compose(from);
         if footprint.is_within(&Segment::new(from.position, from.position), 0.0) {
             return scan.ranges.fill(0.0);
         }
         // Backwards, an outline has the free side on its left, as walls do.
-        let edges = corners.iter().cycle().skip(1).zip(corners).map(|(&from, &to)| Segment::new(from, to));
-        self.add_walls(scan, edges, from);
+        self.add_walls(scan, edges(footprint.corners()).map(|edge| Segment::new(edge.to, edge.from)), from);
     }
 
     /// Each wall is drawn onto the beams that meet it, which is far less work than following each beam.

@@ -124,7 +124,9 @@ impl Floor {
     }
 }
 
-pub(crate) fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
+/// A polygon's edges in order, the last back to its first corner.
+#[inline]
+pub fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
     polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&from, &to)| Segment::new(from, to))
 }
 

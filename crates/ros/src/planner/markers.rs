@@ -6,7 +6,7 @@ use geometry_msgs::msg::{Point, Vector3};
 use std_msgs::msg::{ColorRGBA, Header};
 use swarm_protocol::Space;
 use swarm_roadmap::Roadmap;
-use swarm_world::{Footprint, Pose, Vec2};
+use swarm_world::{Footprint, Pose, Segment, Vec2, edges};
 use visualization_msgs::msg::{Marker, MarkerArray};
 
 use crate::convert;
@@ -89,10 +89,9 @@ fn robot(portrait: &Portrait, colour: [f32; 3]) -> [Option<Marker>; PARTS.len()]
 
 /// The triangles of a body's top and sides, each counter-clockwise as seen from outside.
 fn prism(footprint: &Footprint) -> Vec<Point> {
-    let corners = footprint.corners();
     let top = footprint.triangles().into_iter().flatten().map(|corner| (corner, HEIGHT));
-    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
-    let sides = edges.flat_map(|(&a, &b)| [(a, 0.0), (b, 0.0), (b, HEIGHT), (a, 0.0), (b, HEIGHT), (a, HEIGHT)]);
+    let sides = edges(footprint.corners())
+        .flat_map(|Segment { from: a, to: b }| [(a, 0.0), (b, 0.0), (b, HEIGHT), (a, 0.0), (b, HEIGHT), (a, HEIGHT)]);
     top.chain(sides).map(|(corner, z)| Point { x: corner.x, y: corner.y, z }).collect()
 }
 
