@@ -17,6 +17,7 @@ use signal_hook::iterator::{Handle, Signals};
 use tracing::level_filters::LevelFilter;
 
 use crate::parameters::Parameters;
+use crate::transport::{self, Cargo};
 
 /// The exit code for bad parameters or files.
 pub const BAD_INPUT: u8 = 2;
@@ -42,6 +43,9 @@ pub fn spin<Running>(
     arguments: impl IntoIterator<Item = String>,
     start: impl FnOnce(&mut Host) -> Result<Running>,
 ) -> Result<Option<i32>> {
+    let cargo = if name == crate::scan_visualizer::NAME { Cargo::Pictures } else { Cargo::Control };
+    // SAFETY: ROS has not started, and the only other threads are rayon's idle ones.
+    let profile = unsafe { transport::choose(cargo) }?;
     start_logging();
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     let exit = Exit(signals.handle());
@@ -60,6 +64,7 @@ pub fn spin<Running>(
     let context = Context::new(arguments.chain(quiet), InitOptions::new()).context("cannot start ROS")?;
     let mut executor = context.create_basic_executor();
     let node = executor.create_node(name.enable_rosout(false).start_parameter_services(has_parameters))?;
+    drop(profile);
     let mut host = Host { node, role: name.into(), exit: exit.clone(), kept: Vec::new() };
     let running = start(&mut host).with_context(|| host.node.fully_qualified_name())?;
     let errors = executor.spin(SpinOptions::new().until_promise_resolved(halted));

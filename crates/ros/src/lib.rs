@@ -25,6 +25,7 @@ pub mod site;
 pub mod state_file;
 pub mod supervisor;
 pub mod tf;
+pub mod transport;
 pub mod up;
 pub mod urg;
 pub mod watchdog;

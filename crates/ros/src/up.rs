@@ -11,7 +11,7 @@ use swarm_watchdog::Relay;
 
 use crate::launch::{NodeList, Program, absolute};
 use crate::scratch::Scratch;
-use crate::{mission, rviz, simulator, site, supervisor, tf};
+use crate::{mission, rviz, simulator, site, supervisor, tf, transport};
 
 /// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
 /// discovery grows with the square of their number.
@@ -143,18 +143,8 @@ fn confined(mut list: NodeList) -> Result<NodeList> {
         ["", "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp"].contains(&middleware.as_str()),
         "with RMW_IMPLEMENTATION={middleware} a simulation cannot be kept from real robots: unset it, or pass --on-network"
     );
-    list.environment.insert("ROS_AUTOMATIC_DISCOVERY_RANGE", Some("LOCALHOST".into()));
-    let leaks = [
-        "ROS_STATIC_PEERS",
-        "ROS_DISCOVERY_SERVER",
-        "ROS2_EASY_MODE",
-        "ROS_LOCALHOST_ONLY",
-        "FASTRTPS_DEFAULT_PROFILES_FILE",
-        "FASTDDS_DEFAULT_PROFILES_FILE",
-        "FASTDDS_ENVIRONMENT_FILE",
-        "CYCLONEDDS_URI",
-    ];
-    list.environment.extend(leaks.map(|name| (name, None)));
+    list.environment.insert(transport::RANGE, Some("LOCALHOST".into()));
+    list.environment.extend(transport::USER_SETTINGS.map(|name| (name, None)));
     // Else Fast DDS reads a profile from the working folder.
     list.environment.insert("SKIP_DEFAULT_XML_FILE", Some("1".into()));
     Ok(list)
