@@ -127,6 +127,19 @@ def test_a_stop_outlives_restarts_and_old_messages(graph):
     graph.until(lambda: not stopped[-1].data, "word of the resume")
 
 
+def test_a_stop_on_the_same_machine_needs_no_discovery(graph):
+    for name in "ab":
+        graph.start_node("watchdog", name)
+    robots = [Robot(graph, name) for name in "ab"]
+    for robot in robots:
+        robot.reaches((0.2, 0.5))
+    graph.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "OFF"
+    stop = graph.start("swarm", "stop")
+    for robot in robots:
+        robot.stands()
+    assert stop.wait(60) == 1 and "one on this machine was told" in stop.output
+
+
 def test_a_robot_stands_while_it_does_not_hear_the_station(graph):
     graph.start_node("watchdog", "a", station_timeout=1)
     robot = Robot(graph, "a")

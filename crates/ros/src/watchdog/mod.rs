@@ -3,6 +3,7 @@
 mod base;
 mod latch_file;
 pub mod operator;
+mod shortcut;
 
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ use crate::parameters::Parameters;
 use crate::{convert, qos};
 use base::Base;
 use latch_file::LatchFile;
+use shortcut::Shortcut;
 
 /// Where watchdogs tell each other whether the fleet is stopped.
 pub const STOP_TOPIC: &str = "/swarm/stop_state";
@@ -74,6 +76,13 @@ pub fn start(host: &mut Host) -> Result<impl Sized + use<>> {
     }
     // On the steady clock even under use_sim_time: a /clock that stalls must not leave a base moving.
     host.keep(worker.create_timer_repeating(TICK, |shared: &mut Shared| shared.lock().tick())?);
+    if let Ok(shortcut) = Shortcut::open() {
+        host.keep(worker.create_timer_repeating(TICK, move |shared: &mut Shared| {
+            if let Some(stop) = shortcut.take() {
+                shared.lock().hear(StopState { stops: vec![stop], ..StopState::default() });
+            }
+        })?);
+    }
     let diagnostics = Diagnostics::new(&node)?;
     let report = move |shared: &mut Shared| shared.lock().report(&diagnostics);
     host.keep(worker.create_timer_repeating(Duration::from_secs_f64(diagnostics::PERIOD), report)?);

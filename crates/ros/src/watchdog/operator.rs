@@ -10,7 +10,7 @@ use rclrs::{IntoPrimitiveOptions, Node};
 use swarm_nav_msgs::msg::StopState;
 use swarm_watchdog::StopLatch;
 
-use super::{STOP_TOPIC, TICK, copy_of, latch_of};
+use super::{STOP_TOPIC, TICK, copy_of, latch_of, shortcut};
 use crate::host::{self, Locked};
 use crate::qos;
 
@@ -36,6 +36,7 @@ pub fn give(order: Order) -> Result<ExitCode> {
         super::stop(&mut round.latch);
         round.is_given = true;
     }
+    let went_by_shortcut = round.latch.stops.first().is_some_and(|&stop| shortcut::send(stop).is_ok());
     let round = Locked::new(round);
     let name = format!("swarm_operator_{}", std::process::id());
     host::spin(&name, [], |host| {
@@ -53,7 +54,7 @@ pub fn give(order: Order) -> Result<ExitCode> {
         })?;
         Ok((worker, subscription, timer))
     })?;
-    Ok(round.lock().conclude())
+    Ok(round.lock().conclude(went_by_shortcut))
 }
 
 struct Round {
@@ -119,9 +120,11 @@ impl Round {
         (confirmed, missing)
     }
 
-    fn conclude(&self) -> ExitCode {
+    fn conclude(&self, went_by_shortcut: bool) -> ExitCode {
         if self.heard.is_empty() {
-            eprintln!("error: no watchdog answers, so nothing has changed. Check ROS_DOMAIN_ID and the network.");
+            let outcome =
+                if went_by_shortcut { "though one on this machine was told" } else { "so nothing has changed" };
+            eprintln!("error: no watchdog answers, {outcome}. Check ROS_DOMAIN_ID and the network.");
             return ExitCode::FAILURE;
         }
         let list = |robots: &BTreeSet<&str>| {
