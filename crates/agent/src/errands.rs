@@ -7,19 +7,24 @@ use swarm_world::{Goal, Pose, wrap_angle};
 
 use crate::{Body, is_place};
 
+/// At a goal in a thoroughfare, a robot may have to make way again and again before it can come to rest. It has arrived
+/// when it is there so long after it first was, s.
+const JOSTLING_TIME: f64 = 10.0;
+
 #[derive(Debug)]
 pub(crate) struct Errands {
     /// The last goal stays after arrival, so that a robot that has made way comes back.
     goals: VecDeque<Goal>,
     id: u64,
     tolerance: f64,
+    first_at_goal: Option<f64>,
     arrived: bool,
     failure: Option<Failure>,
 }
 
 impl Errands {
     pub fn new(incarnation: u64, tolerance: f64) -> Self {
-        Self { goals: VecDeque::new(), id: incarnation, tolerance, arrived: false, failure: None }
+        Self { goals: VecDeque::new(), id: incarnation, tolerance, first_at_goal: None, arrived: false, failure: None }
     }
 
     pub fn replace(&mut self, goals: Vec<Goal>) {
@@ -27,7 +32,7 @@ impl Errands {
         self.goals = if usable { goals.into() } else { VecDeque::new() };
         self.failure = (!usable).then_some(Failure::GoalOutsideMap);
         self.id = self.id.wrapping_add(1);
-        self.arrived = false;
+        (self.first_at_goal, self.arrived) = (None, false);
     }
 
     /// Gives up when the planner has.
@@ -61,18 +66,18 @@ impl Errands {
         }
     }
 
-    /// Ticks off a goal that is not the last, without stopping there.
-    pub fn note_position(&mut self, body: &Body) {
-        if let Some(errand) = self.current(body.pose_error)
-            && self.goals.len() > 1
-            && errand.goal.position.distance(body.pose.position) <= errand.tolerance
-            && self
-                .yaw_to_face(
-                    body,
-                    if body.model.footprint.is_some() { Goal::YAW_PRECISION } else { 0.5 * Goal::YAW_TOLERANCE },
-                )
-                .is_none()
+    /// Ticks off a goal at which the robot need not stop, or is not left to.
+    pub fn note_position(&mut self, now: f64, body: &Body) {
+        let Some(errand) = self.current(body.pose_error) else { return };
+        let precision = if body.model.footprint.is_some() { Goal::YAW_PRECISION } else { 0.5 * Goal::YAW_TOLERANCE };
+        if errand.goal.position.distance(body.pose.position) > errand.tolerance
+            || self.yaw_to_face(body, precision).is_some()
         {
+            return;
+        }
+        if errand.is_last {
+            self.arrived |= now - *self.first_at_goal.get_or_insert(now) > JOSTLING_TIME;
+        } else {
             self.goals.pop_front();
             self.id = self.id.wrapping_add(1);
         }

@@ -220,7 +220,7 @@ impl Agent {
         let located = handicap != Some(Status::Lost);
         let settled = self.guard.locate(now, &body, located, self.link.round_trip()) || !self.config.guard;
         if located {
-            self.errands.note_position(&body);
+            self.errands.note_position(now, &body);
         }
         let (aim, mut status) = match handicap {
             Some(status) => (Aim::Stand, status),

@@ -5,9 +5,6 @@ use swarm_world::{Goal, Vec2};
 
 /// An agent that has not taken up a request by now is asked again, s.
 const ANSWER_TIME: f64 = 1.5;
-/// At a goal in a thoroughfare, a robot may have to make way again and again before it can come to rest. It is taken to
-/// have arrived when it is there so long after it first was, s.
-const JOSTLING_TIME: f64 = 10.0;
 
 /// What a worker needs to know of its own robot.
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +13,8 @@ pub struct Body {
     pub position: Vec2,
     /// Its agent's goal.
     pub goal: Option<Vec2>,
-    /// Whether it meets that goal now, at rest or not.
-    pub is_at_goal: bool,
+    /// See [`AgentState::has_arrived`].
+    pub has_arrived: bool,
     /// What its agent is doing.
     pub status: Status,
     /// Changes when its agent restarts.
@@ -27,8 +24,13 @@ pub struct Body {
 impl From<&AgentState> for Body {
     fn from(state: &AgentState) -> Self {
         let goal = state.errand.map(|errand| errand.goal.position);
-        let is_at_goal = state.errand.is_some_and(|errand| errand.goal.is_met_by(state.pose, errand.tolerance));
-        Self { position: state.pose.position, goal, is_at_goal, status: state.status, incarnation: state.incarnation }
+        Self {
+            position: state.pose.position,
+            goal,
+            has_arrived: state.has_arrived(),
+            status: state.status,
+            incarnation: state.incarnation,
+        }
     }
 }
 
@@ -48,7 +50,6 @@ pub(crate) struct Driver {
     asked_at: Option<f64>,
     /// When the agent last had the wanted goal, and which incarnation of it.
     confirmed: Option<(f64, u64)>,
-    first_at_goal: Option<f64>,
 }
 
 impl Driver {
@@ -61,8 +62,7 @@ impl Driver {
     pub fn observe(&mut self, now: f64, body: &Body) -> Option<Ending> {
         if body.goal == Some(self.wanted?.position) && self.asked_at.is_some() {
             self.confirmed = Some((now, body.incarnation));
-            let is_jostled = body.is_at_goal && now - *self.first_at_goal.get_or_insert(now) > JOSTLING_TIME;
-            return (body.status == Status::Arrived || is_jostled).then_some(Ending::Arrived);
+            return body.has_arrived.then_some(Ending::Arrived);
         }
         self.confirmed = self.confirmed.filter(|&(_, incarnation)| incarnation == body.incarnation);
         let ending = match (body.status, self.confirmed?) {

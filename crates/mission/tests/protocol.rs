@@ -12,7 +12,7 @@ use swarm_mission::{
 use swarm_protocol::{Member, Status};
 use swarm_world::{Floor, Goal, RobotModel, Vec2};
 
-const IDLE: Body = Body { position: Vec2::ZERO, goal: None, is_at_goal: false, status: Status::Idle, incarnation: 1 };
+const IDLE: Body = Body { position: Vec2::ZERO, goal: None, has_arrived: false, status: Status::Idle, incarnation: 1 };
 
 fn setting() -> Arc<Setting> {
     let model = RobotModel {
@@ -84,7 +84,12 @@ fn a_repeated_order_is_done_once_and_reported_each_time() {
         let output = worker.step(second as f64, &body);
         if let Some(goals) = output.goals {
             drives += goals.len();
-            body = Body { goal: goals.first().map(|goal| goal.position), status: Status::Arrived, ..body };
+            body = Body {
+                goal: goals.first().map(|goal| goal.position),
+                has_arrived: true,
+                status: Status::Arrived,
+                ..body
+            };
         }
         assert!(second == 0 || output.transmission.unwrap().reports[0].outcome.is_ok());
     }

@@ -43,6 +43,12 @@ pub struct AgentState {
 }
 
 impl AgentState {
+    /// Whether it is at its last goal, and done with it, even if it has to make way for others there.
+    pub fn has_arrived(&self) -> bool {
+        let is_there = self.errand.is_some_and(|errand| errand.goal.is_met_by(self.pose, errand.tolerance));
+        self.status == Status::Arrived || (self.status == Status::MakingWay && is_there)
+    }
+
     /// The most obstacle points in one message.
     pub const MAX_OBSTACLES: usize = 64;
 

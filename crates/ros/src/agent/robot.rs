@@ -261,8 +261,8 @@ impl Robot {
     fn answer_request(&mut self, now: f64, state: &AgentState) {
         let Some((request, since)) = &self.request else { return };
         let wire = &self.common.site.wire;
-        let status = wire.status_message(state.status);
-        if matches!(state.status, Status::Arrived | Status::Failed(_)) {
+        let status = wire.status_message(if state.has_arrived() { Status::Arrived } else { state.status });
+        if state.has_arrived() || matches!(state.status, Status::Failed(_)) {
             return self.end_request(status);
         }
         request.report(Progress {
