@@ -38,7 +38,7 @@ pub(crate) struct Guard {
     held: Option<Space>,
     /// After a jump of the pose, the robot stands until the planner has had time to hear of it.
     settles_at: Option<f64>,
-    /// How long the robot has stood for want of space, less some credit for driving, s.
+    /// How long the robot has stood for want of space or too near another, less some credit for driving, s.
     starved_for: f64,
     /// How much of that a slow network explains, s.
     patience: f64,
@@ -113,7 +113,7 @@ impl Guard {
             self.starved_for = 0.0;
         } else if passed.linear >= 0.02 || (has_corners && passed.angular.abs() >= 0.1) {
             self.starved_for = (self.starved_for - 3.0 * PERIOD).max(0.0);
-        } else if first_refusal == Some(Refusal::Space) {
+        } else if matches!(first_refusal, Some(Refusal::Space | Refusal::Robot)) {
             self.starved_for = (self.starved_for + PERIOD).min(self.patience + 3.0);
         }
         (passed, first_refusal)

@@ -1,7 +1,7 @@
 //! The fleet always finishes.
 
 use swarm_agent::Input;
-use swarm_world::Goal;
+use swarm_world::{Goal, Vec2};
 
 use super::*;
 
@@ -74,6 +74,35 @@ fn an_arrived_robot_steps_out_of_a_door_and_returns() {
     });
     assert_clean(&summary);
     assert!(made_way);
+}
+
+#[test]
+fn robots_that_are_parked_all_but_touching_get_away() {
+    for gap in [0.003, 0.01] {
+        for turn in 0..6 {
+            let along = Vec2::from_angle(0.5 * f64::from(turn));
+            let start = |index: i32| (along * (0.25 + gap) * f64::from(index)).to_array();
+            let goal = |index: i32| (2.5 * Vec2::from_angle(2.5 * f64::from(index))).to_array();
+            assert_clean(&run(&scenario(&[&trips((0..5).map(|index| (start(index), goal(index))))])));
+        }
+    }
+}
+
+#[test]
+fn a_robot_whose_goal_is_in_a_busy_door_arrives_though_it_gets_no_rest() {
+    let patrol = |index: usize| {
+        let (x, y) = (if index.is_multiple_of(2) { 1.0 } else { -1.0 }, 0.5 * index as f64 - 1.5);
+        format!("  - {{name: p{index}, start: [{x}, {y}], goals: {:?}}}\n", [[-x, y], [x, y]].repeat(30))
+    };
+    let robots = format!("robots:\n  - {{name: a, start: [-2, 0], goal: [0, 0]}}\n{}", (0..7).map(patrol).collect::<String>());
+    let (mut visits, mut was_there, mut has_arrived) = (0, false, false);
+    run_watching(&scenario(&["time_limit: 400\n", &two_rooms(0.1, 0.45), &robots]), |simulation| {
+        let state = simulation.state(0).unwrap();
+        let is_there = state.pose.position.length() < 0.1;
+        visits += usize::from(is_there && !was_there && !has_arrived);
+        (was_there, has_arrived) = (is_there, has_arrived || state.has_arrived());
+    });
+    assert!(has_arrived && visits <= 2, "{visits} visits");
 }
 
 #[test]
