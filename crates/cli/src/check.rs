@@ -8,7 +8,7 @@ use swarm_world::{Cell, Grid, load_map};
 
 /// Validate a scenario, fleet or map file, and say what it holds
 ///
-/// Exits 2 on a mistake. A goal that no run can meet gets a warning.
+/// Exits 2 on a mistake. A goal or task that no run can meet gets a warning.
 #[derive(clap::Args)]
 pub struct Check {
     /// The file, or the name of a shipped scenario

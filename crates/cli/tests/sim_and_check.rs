@@ -156,9 +156,32 @@ fn check_warns_of_goals_that_no_run_can_meet() {
         assert_eq!((code, printed.matches("warning").count()), (0, usize::from(warning.is_some())), "{printed}");
         assert!(printed.contains(warning.unwrap_or_default()), "{printed}");
     }
+    let tasks = "[{go: [1, 1]}, {go: [0.2, 0.2]}, {patrol: [[1, 1], [9, 9]], robot: a}]";
+    let text =
+        format!("map: rooms.map\ncell_size: 0.5\nrobots: [{{name: a, start: [0.5, 1]}}]\nmission: {{tasks: {tasks}}}");
+    fs::write(folder.path().join("tasks.yaml"), text).unwrap();
+    let (code, printed) = swarm(folder.path(), &["check", "tasks.yaml"]);
+    assert_eq!(
+        (code, [1, 2, 3].map(|task| printed.contains(&format!("task {task} cannot")))),
+        (0, [false, true, true])
+    );
     for name in swarm_sim::scenario::shipped_names() {
         let (code, printed) = swarm(folder.path(), &["check", name]);
         assert!(code == 0 && !printed.contains("warning"), "{printed}");
+    }
+}
+
+#[test]
+fn another_encoding_and_a_misnamed_fleet_key_are_explained() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases: [(&[u8], _); 2] = [
+        (b"robots: []\ntitle: \xe9t\xe9", "line 2: this is not UTF-8"),
+        (b"map: m.yaml\nrobots: [{name: a, base: burger, start: [0, 0, 0]}]", "under the key `fleet`"),
+    ];
+    for (text, cause) in cases {
+        fs::write(folder.path().join("lab.yaml"), text).unwrap();
+        let (code, printed) = swarm(folder.path(), &["check", "lab.yaml"]);
+        assert!(code == 2 && printed.contains(cause), "{printed}");
     }
 }
 

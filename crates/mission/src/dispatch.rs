@@ -15,13 +15,15 @@ pub(crate) const WINDOW: usize = 32;
 /// The most viewpoints of a search that are tried as its way in.
 const MOST_ENTRANCES: usize = 8;
 
+/// Prices jobs by the routes to them.
 #[derive(Debug)]
-pub(crate) struct Dispatcher {
+pub struct Dispatcher {
     setting: Arc<Setting>,
     roadmaps: Roadmaps,
 }
 
 impl Dispatcher {
+    /// Builds no roadmap yet.
     pub fn new(setting: Arc<Setting>) -> Self {
         Self { roadmaps: Roadmaps::new(setting.floor.clone(), 1), setting }
     }
@@ -45,7 +47,7 @@ impl Dispatcher {
     }
 
     /// No more than [`Dispatcher::cost`], and quick.
-    pub fn least_cost(&self, robot: RobotId, from: Vec2, job: &Job) -> f64 {
+    pub(crate) fn least_cost(&self, robot: RobotId, from: Vec2, job: &Job) -> f64 {
         let first = match job {
             Job::Go(goal) => Some(goal),
             Job::Patrol { places, .. } => places.first(),

@@ -18,6 +18,7 @@ mod version;
 mod worker;
 
 pub use centre::Centre;
+pub use dispatch::Dispatcher;
 pub use driver::Body;
 pub use ledger::{Entry, Ledger, Request, State, Tally};
 pub use protocol::{AreaId, Information, Job, Report, Sender, Task, TaskId, Transmission};

@@ -34,14 +34,17 @@ impl FileError {
 
 /// Reads the UTF-8 text file at `path`, if it has at most `max_bytes`.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(max_bytes + 1).read_to_string(&mut text))
+        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
         .map_err(|error| FileError::new(path, error))?;
-    if text.len() as u64 > max_bytes {
+    if bytes.len() as u64 > max_bytes {
         return Err(FileError::new(path, format!("the file is over the limit of {} MB", max_bytes >> 20)));
     }
-    Ok(text)
+    String::from_utf8(bytes).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        FileError::new(path, format!("line {line}: this is not UTF-8 text; save the file as UTF-8"))
+    })
 }
 
 /// Reads and parses the file at `path`.

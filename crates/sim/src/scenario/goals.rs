@@ -1,13 +1,18 @@
-//! Finds the goals that no run can meet.
+//! Finds the goals and tasks that no run can meet.
 
+use swarm_mission::{Dispatcher, Job};
 use swarm_planner::{Roadmaps, route_radius};
 use swarm_roadmap::settle;
 use swarm_world::{Failure, Goal, Place, RobotModel};
 
 use super::{Robot, Scenario};
 
+/// Each costs a search for every robot.
+const MOST_HOPELESS_TASKS: usize = 10;
+
 impl Scenario {
-    /// A line for each robot that cannot reach a goal even if alone, or that would end on top of another.
+    /// A line for each robot that cannot reach a goal even if alone, or that would end on top of another, and
+    /// for the first tasks that no robot can reach.
     ///
     /// Such a scenario is valid: it may be there to show how a robot gives up.
     pub fn hopeless_goals(&self) -> Vec<String> {
@@ -29,7 +34,28 @@ impl Scenario {
                 ));
             }
         }
+        findings.extend(self.hopeless_tasks());
         findings
+    }
+
+    fn hopeless_tasks(&self) -> Vec<String> {
+        let Some(mission) = &self.mission else { return Vec::new() };
+        let mut dispatcher = Dispatcher::new(mission.setting.clone());
+        let findings = mission.tasks.iter().zip(1..).filter_map(|(task, number)| {
+            let stops = match &task.job {
+                Job::Patrol { places, .. } => places.iter().copied().map(Job::Go).collect(),
+                job => vec![job.clone()],
+            };
+            let mut reason = None;
+            for (index, robot) in self.robots.iter().enumerate() {
+                if task.robot.as_ref().is_none_or(|name| *name == robot.name) {
+                    let obstacle = |stop| dispatcher.cost(index, robot.start.position, stop).err();
+                    reason = Some(stops.iter().find_map(obstacle)?);
+                }
+            }
+            Some(format!("task {number} cannot be done: {}", reason?))
+        });
+        findings.take(MOST_HOPELESS_TASKS).collect()
     }
 
     fn unreachable_goal(&self, robot: &Robot, roadmaps: &mut Roadmaps) -> Option<String> {

@@ -54,8 +54,12 @@ impl FileKind {
     pub(super) fn explain(self, text: &str, error: FileError) -> FileError {
         // Only a stray key hints at that, and a file past a limit must not be read twice.
         let found = error.cause.starts_with("unknown field").then(|| Self::by_keys(text, &error.path).ok()).flatten();
-        let cause = match found.filter(|&found| found != self) {
+        let cause = match found {
+            Some(Self::Scenario) if self == Self::Scenario && text.contains("base:") => {
+                format!("{}. If this is a fleet file, its robots go under the key `fleet`", error.cause)
+            }
             None => return error,
+            Some(found) if found == self => return error,
             Some(Self::Map) => ONLY_A_MAP.into(),
             Some(Self::Fleet) => {
                 "this is a fleet file, for `swarm station` and `swarm robot`; a scenario lists `robots` with goals"
