@@ -2,13 +2,11 @@
 //! robot cuts no corner: it stops, and turns on the spot.
 
 use swarm_protocol::{Space, Waypoint};
-use swarm_world::{Footprint, Pose, Vec2, wrap_angle};
+use swarm_world::{Footprint, Pose, RobotModel, Vec2, wrap_angle};
 
 use crate::Body;
 use crate::steering::Aim;
 
-/// A turn smaller than this is steered through, rad.
-const SLIGHT: f64 = 0.06;
 /// How near the robot comes to a place where it must stand, m, and to its last heading, rad.
 const STOP_PRECISION: f64 = 0.006;
 const TURN_PRECISION: f64 = 0.02;
@@ -38,7 +36,7 @@ fn steps(route: &[Waypoint]) -> impl Iterator<Item = Step> + Clone {
 
 /// How far the robot drives on after the next waypoint, before it must stand.
 fn run_out(route: &[Waypoint]) -> f64 {
-    steps(route).skip(1).take_while(|step| step.angle.abs() < SLIGHT).map(|step| step.length).sum()
+    steps(route).skip(1).take_while(|step| step.angle.abs() < RobotModel::SLIGHT_TURN).map(|step| step.length).sum()
 }
 
 /// How far it turns on after the next waypoint, the same way round.
@@ -55,7 +53,7 @@ pub(crate) fn has_passed_next(route: &[Waypoint], pose: Pose) -> bool {
         return offset.y.abs() < DERAILED && offset.x > if run_out(route) > 0.0 { 0.0 } else { -STOP_PRECISION };
     }
     let (left, onward) = (wrap_angle(next.end.yaw - pose.yaw), turn_out(route));
-    let precision = if route.len() == 2 { TURN_PRECISION } else { SLIGHT };
+    let precision = if route.len() == 2 { TURN_PRECISION } else { RobotModel::SLIGHT_TURN };
     left.abs() < precision || (left * onward < 0.0 && left.abs() < 1.0)
 }
 

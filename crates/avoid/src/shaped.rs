@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use swarm_world::{Vec2, edges};
+use swarm_world::{Vec2, edges, signed_area};
 
 use crate::Situation;
 use crate::cone::ON_EDGE;
@@ -138,8 +138,7 @@ pub(crate) fn equal_radius(outline: &[Vec2], radius: f64) -> f64 {
     if outline.is_empty() {
         return radius;
     }
-    let twice_the_area: f64 = edges(outline).map(|edge| edge.from.perp_dot(edge.to)).sum();
-    radius + (twice_the_area.abs() / (2.0 * PI)).sqrt()
+    radius + (signed_area(outline).abs() / PI).sqrt()
 }
 
 /// The corners of `theirs - ours + centre`, counter-clockwise: the edges of both, merged by their direction.

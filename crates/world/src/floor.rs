@@ -25,7 +25,7 @@ impl Floor {
         polygons.retain(|polygon| !polygon.is_empty());
         for polygon in &mut polygons {
             // Clockwise puts the free side on the left.
-            if edges(polygon).map(|edge| edge.from.perp_dot(edge.to)).sum::<f64>() > 0.0 {
+            if signed_area(polygon) > 0.0 {
                 polygon.reverse();
             }
         }
@@ -128,6 +128,12 @@ impl Floor {
 #[inline]
 pub fn edges(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {
     polygon.iter().zip(polygon.iter().cycle().skip(1)).map(|(&from, &to)| Segment::new(from, to))
+}
+
+/// A polygon's area, which is negative if its corners run clockwise.
+#[inline]
+pub fn signed_area(polygon: &[Vec2]) -> f64 {
+    edges(polygon).map(|edge| edge.from.perp_dot(edge.to)).sum::<f64>() / 2.0
 }
 
 /// Counts the edges that a ray along x crosses.

@@ -19,7 +19,7 @@ pub mod yaml;
 
 pub use buckets::Buckets;
 pub use failure::{Failure, Place};
-pub use floor::{Floor, edges};
+pub use floor::{Floor, edges, signed_area};
 pub use footprint::{ConvexHierarchy, Footprint, FootprintError, ObbTree, convex_hull};
 pub use grid::{Cell, Grid};
 pub use map_file::{MAX_CELLS, load_map, parse_moving_ai};

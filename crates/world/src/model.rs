@@ -22,6 +22,9 @@ pub struct RobotModel {
 }
 
 impl RobotModel {
+    /// A robot with a footprint steers through a turn smaller than this, and stops for a larger one, rad.
+    pub const SLIGHT_TURN: f64 = 0.06;
+
     /// The gap between the body at `pose` and `thing`; not above zero if they touch.
     #[inline]
     pub fn gap(&self, pose: Pose, thing: &Segment) -> f64 {

@@ -28,7 +28,7 @@ impl Chart {
     /// About the least cost from a vertex to one of the core's; infinite if nothing joins them.
     #[inline]
     pub fn estimate(&self, from: VertexId, beacon: VertexId) -> f64 {
-        self.on_core(from).map_or(f64::INFINITY, |from| self.core.estimate(from, beacon))
+        self.poses.as_ref().map_or_else(|| self.core.estimate(from, beacon), |poses| poses.estimate(from, beacon))
     }
 
     /// From 0 where another robot can get past, towards 1 beside a wall.

@@ -1,14 +1,13 @@
 //! The legs of a route: a turn on the spot, a drive, and at the goal another turn.
 
-use swarm_world::{Goal, Pose, Vec2};
+use swarm_world::{Goal, Pose, RobotModel, Vec2};
 
 use super::local::Headings;
 use super::{LocalPlanner, PoseRoadmap};
 use crate::route::farthest;
 use crate::{Edge, VertexId, settle};
 
-/// A robot steers through a turn smaller than this, rad. For a larger one it stops, which costs as much as this drive.
-const SLIGHT: f64 = 0.06;
+/// Stopping for a turn costs as much as this drive, m.
 const STOP: f64 = 0.15;
 /// With less than this to spare, a turn costs so many times as much, m.
 const TURNING_COMFORT: f64 = 0.04;
@@ -175,7 +174,10 @@ impl PoseRoadmap {
     fn turn(&self, station: &Station, from: f64, to: f64) -> (f64, f64) {
         let (angle, radius) = (station.headings.turn(from, to), self.footprint.radius());
         let weight = if station.clearance < radius + self.margin + TURNING_COMFORT { CRAMPED } else { 1.0 };
-        (from + angle, weight * 0.5 * radius * angle.abs() + if angle.abs() > SLIGHT { STOP } else { 0.0 })
+        (
+            from + angle,
+            weight * 0.5 * radius * angle.abs() + if angle.abs() > RobotModel::SLIGHT_TURN { STOP } else { 0.0 },
+        )
     }
 
     pub(super) fn station_at(&self, position: Vec2, headings: Headings, margin: f64) -> Station {

@@ -150,7 +150,8 @@ impl PoseRoadmap {
     }
 
     /// About the least cost from a vertex to one of the core's; infinite if nothing joins them.
-    fn estimate(&self, from: VertexId, beacon: VertexId) -> f64 {
+    #[inline]
+    pub fn estimate(&self, from: VertexId, beacon: VertexId) -> f64 {
         self.on_core(from).map_or(f64::INFINITY, |own| self.core.estimate(own, beacon))
     }
 

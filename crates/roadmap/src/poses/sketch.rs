@@ -66,6 +66,9 @@ impl PoseRoadmap {
         sketch.visit(Visit { station: departure, yaw, cost: 0.0, to_go: length, parent: None });
 
         for expansion in 0..=EXPANSIONS {
+            if expansion > 0 {
+                sketch.thicken(self.core.seed ^ (expansion - 1));
+            }
             if let Some(last) = sketch.search(arrival) {
                 let back = std::iter::successors(Some(last), |&visit| sketch.visits[visit].parent);
                 let mut stations: Vec<_> = back.map(|visit| sketch.visits[visit].station).collect();
@@ -73,7 +76,6 @@ impl PoseRoadmap {
                 stations.push(arrival.station);
                 return Some(stations);
             }
-            sketch.thicken(self.core.seed ^ expansion);
         }
         None
     }

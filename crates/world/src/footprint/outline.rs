@@ -2,7 +2,7 @@
 
 use super::{Footprint, ObbTree};
 use crate::Vec2;
-use crate::floor::edges;
+use crate::floor::{edges, signed_area};
 
 /// A corner whose turn has a smaller sine is no corner.
 const STRAIGHT: f64 = 1e-10;
@@ -38,7 +38,7 @@ pub(super) fn checked(corners: Vec<Vec2>) -> Result<(Vec<Vec2>, ObbTree), Footpr
         return Err(FootprintError::OutOfRange(corner));
     }
     let mut corners = without_idle_corners(corners);
-    if twice_the_area(&convex_hull(corners.clone())) < SAME_PLACE {
+    if 2.0 * signed_area(&convex_hull(corners.clone())) < SAME_PLACE {
         return Err(FootprintError::NoArea);
     }
     let tree = ObbTree::new(edges(&corners));
@@ -46,7 +46,7 @@ pub(super) fn checked(corners: Vec<Vec2>) -> Result<(Vec<Vec2>, ObbTree), Footpr
     if let Some(edge) = edges(&corners).find(|edge| tree.count_touching(edge) > 3) {
         return Err(FootprintError::CrossesItself(edge.from, edge.to));
     }
-    if twice_the_area(&corners) < 0.0 {
+    if signed_area(&corners) < 0.0 {
         corners.reverse();
     }
     Ok((corners, tree))
@@ -84,8 +84,4 @@ fn without_idle_corners(mut corners: Vec<Vec2>) -> Vec<Vec2> {
         arriving.perp_dot(leaving).abs() > STRAIGHT * arriving.dot(leaving)
     };
     (0..count).filter(turns).map(|index| corners[index]).collect()
-}
-
-fn twice_the_area(polygon: &[Vec2]) -> f64 {
-    edges(polygon).map(|edge| edge.from.perp_dot(edge.to)).sum()
 }
