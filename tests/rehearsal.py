@@ -38,6 +38,12 @@ def connect(host, number):
     shell(host, f"ip route add 224.0.0.0/4 dev lan; echo '{LOSS}' | nft -f -")
 
 
+def make_network():
+    """With this host as number 1."""
+    shell([], "mount -t tmpfs none /dev/shm; ip link add lan address 02:00:00:00:00:01 type bridge mcast_snooping 0")
+    connect([], 1)
+
+
 def add_host(name, number):
     """Gives the words that run a command on the new host."""
     # With shared memory of its own, or DDS would bypass the network.
@@ -109,8 +115,7 @@ def rehearse(graph, desk, hosts, folder):
 
 
 def main(folder):
-    shell([], "mount -t tmpfs none /dev/shm; ip link add lan address 02:00:00:00:00:01 type bridge mcast_snooping 0")
-    connect([], 1)
+    make_network()
     hosts = {name: add_host(name, number) for number, name in enumerate(ROBOTS, 2)}
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
     graph = Graph(0, folder)
