@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstream::{eprintln, println};
+use swarm_scip::{BIT_RATES, Settings};
 use swarm_sim::Scenario;
 use swarm_sim::scenario::{FileKind, Fleet};
 use swarm_world::{Cell, Grid, load_map};
@@ -18,17 +19,48 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (file, name) = (&self.file, self.file.display());
+        let warn = |findings: Vec<String>| findings.iter().for_each(|finding| eprintln!("warning: {name}: {finding}"));
         match FileKind::of(file)? {
             FileKind::Map => println!("{name}: a map of {}", describe_grid(&load_map(file, 1.0)?)),
-            FileKind::Fleet => println!("{name}: {}", describe_fleet(&Fleet::load(file)?)),
+            FileKind::Fleet => {
+                let fleet = Fleet::load(file)?;
+                println!("{name}: {}", describe_fleet(&fleet));
+                warn(fleet.scenario.hopeless_goals());
+                warn(hopeless_wiring(&fleet));
+            }
             FileKind::Scenario => {
                 let scenario = Scenario::load(file)?;
                 println!("{name}: {}", describe_scenario(&scenario));
-                scenario.hopeless_goals().iter().for_each(|finding| eprintln!("warning: {name}: {finding}"));
+                warn(scenario.hopeless_goals());
             }
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// What would keep one robot from its work, though the rest of the fleet can run.
+fn hopeless_wiring(Fleet { scenario, wiring }: &Fleet) -> Vec<String> {
+    let mut findings = Vec::new();
+    for (robot, wiring) in scenario.robots.iter().zip(wiring) {
+        let mut find =
+            |is_wrong: bool, text: &str| findings.extend(is_wrong.then(|| format!("{}: {text}", robot.name)));
+        find(
+            wiring.pose_error.is_some_and(|error| error >= scenario.goal_tolerance),
+            "its `pose_error` is no less than `goal_tolerance`, so it may miss a goal or never settle at it",
+        );
+        let Some(hokuyo) = &wiring.hokuyo else { continue };
+        find(
+            hokuyo.serial_baud.is_some_and(|rate| !BIT_RATES.contains(&rate)),
+            &format!("its driver will not start: `serial_baud` must be one of {BIT_RATES:?}"),
+        );
+        find(hokuyo.ip_port == Some(0), "its driver will not start: `ip_port` must not be 0");
+        let usual = Settings::default();
+        find(
+            hokuyo.angle_min.map_or(usual.angle_min, |it| it.0) >= hokuyo.angle_max.map_or(usual.angle_max, |it| it.0),
+            "its driver will not start: `angle_min` must be less than `angle_max`",
+        );
+    }
+    findings
 }
 
 fn describe_grid(grid: &Grid) -> String {

@@ -156,7 +156,7 @@ fn check_warns_of_goals_that_no_run_can_meet() {
         assert_eq!((code, printed.matches("warning").count()), (0, usize::from(warning.is_some())), "{printed}");
         assert!(printed.contains(warning.unwrap_or_default()), "{printed}");
     }
-    let tasks = "[{go: [1, 1]}, {go: [0.2, 0.2]}, {patrol: [[1, 1], [9, 9]], robot: a}]";
+    let tasks = "[{go: [1, 1]}, {go: [1.25, 0.5]}, {patrol: [[1, 1], [9, 9]], robot: a}]";
     let text =
         format!("map: rooms.map\ncell_size: 0.5\nrobots: [{{name: a, start: [0.5, 1]}}]\nmission: {{tasks: {tasks}}}");
     fs::write(folder.path().join("tasks.yaml"), text).unwrap();
@@ -168,6 +168,26 @@ fn check_warns_of_goals_that_no_run_can_meet() {
     for name in swarm_sim::scenario::shipped_names() {
         let (code, printed) = swarm(folder.path(), &["check", name]);
         assert!(code == 0 && !printed.contains("warning"), "{printed}");
+    }
+}
+
+#[test]
+fn check_warns_of_a_robot_that_could_not_work() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("room.map"), "height 2\nwidth 2\nmap\n..\n..\n").unwrap();
+    let cases = [
+        ("hokuyo: {serial_port: x, serial_baud: 250000, angle_min: -2}", None),
+        ("hokuyo: {serial_port: x, serial_baud: 9600}", Some("serial_baud")),
+        ("hokuyo: {ip_address: x, ip_port: 0}", Some("ip_port")),
+        ("hokuyo: {serial_port: x, angle_min: 2, angle_max: -2}", Some("angle_min")),
+        ("pose_source: tf, pose_error: 0.15", Some("goal_tolerance")),
+    ];
+    for (keys, warning) in cases {
+        let robot = format!("{{name: a, base: burger, start: [1, 1, 0], scanner_mount: [0, 0, 0], {keys}}}");
+        fs::write(folder.path().join("fleet.yaml"), format!("map: room.map\nfleet: [{robot}]")).unwrap();
+        let (code, printed) = swarm(folder.path(), &["check", "fleet.yaml"]);
+        assert_eq!((code, printed.contains("warning")), (0, warning.is_some()), "{printed}");
+        assert!(printed.contains(warning.unwrap_or_default()), "{printed}");
     }
 }
 
