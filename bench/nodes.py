@@ -20,6 +20,8 @@ from swarm_nav_msgs.msg import AgentState, Orders
 
 # UDP, IP and RTPS headers around one small message.
 PACKET_OVERHEAD = 96
+# Processor time is measured over so many seconds.
+WINDOW = 15
 
 
 @dataclass
@@ -88,7 +90,7 @@ def listen() -> dict[str, float]:
     }
 
 
-def run(robots: int, folder: Path, window: float = 15) -> dict[str, Any]:
+def run(robots: int, folder: Path) -> dict[str, Any]:
     file = folder / "scenario.yaml"
     file.write_text(json.dumps(circles(robots)))
     command = ["swarm", "up", str(file), "--out", str(folder), "--stay", "--no-report"]
@@ -98,7 +100,7 @@ def run(robots: int, folder: Path, window: float = 15) -> dict[str, Any]:
         if not any("the scenario begins" in line for line in swarm.stdout):
             sys.exit(f"{robots} robots did not come up")
         began, before = time.time(), usage(swarm.pid)
-        time.sleep(window)
+        time.sleep(WINDOW)
         after = usage(swarm.pid)
         next(line for line in swarm.stdout if "robots arrived" in line)
         lasted = (folder / "summary.json").stat().st_mtime - began
@@ -106,7 +108,7 @@ def run(robots: int, folder: Path, window: float = 15) -> dict[str, Any]:
         swarm.terminate()
         swarm.stdout.read()
     summary = json.loads((folder / "summary.json").read_text())
-    percent = {pid: 100 * (it.cpu_seconds - before[pid].cpu_seconds) / window for pid, it in after.items()}
+    percent = {pid: 100 * (it.cpu_seconds - before[pid].cpu_seconds) / WINDOW for pid, it in after.items()}
     by_executable: Counter[str] = Counter()
     for pid, it in after.items():
         by_executable[it.executable] += round(percent[pid] * 10)

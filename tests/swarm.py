@@ -142,7 +142,6 @@ class TunedSwarm(Swarm):
 
     def __init__(self, graph, scenario, *options, **agent_parameters):
         self.extra = [f"{name}:={json.dumps(value, default=str)}" for name, value in agent_parameters.items()]
-        self.agents = []
         super().__init__(graph, scenario, *options)
 
     def _start(self, arguments):
@@ -150,7 +149,7 @@ class TunedSwarm(Swarm):
         for program in node_list(*arguments)["programs"]:
             command = [program["executable"], *program["arguments"]]
             if program["executable"] == "agent":
-                self.agents.append(self.graph.start(*command, *(word for it in self.extra for word in ("-p", it))))
+                self.graph.start(*command, *(word for it in self.extra for word in ("-p", it)))
             else:
                 processes[program["executable"]] = self.graph.start(*command)
         return processes["simulator"]

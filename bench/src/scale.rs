@@ -78,7 +78,7 @@ pub fn map(options: &Options) -> Result<Vec<Row>> {
         let seconds = best_of(options, || {
             let (roadmap, seconds) = timed(|| {
                 let floor = Arc::new(Floor::new(Some(grid.clone()), Vec::new()));
-                let radius = swarm_planner::route_radius(sim::BURGER_RADIUS, 0.0);
+                let radius = swarm_roadmap::route_radius(sim::BURGER_RADIUS, 0.0);
                 Roadmap::build(floor.clone(), radius, Roadmap::area_for(&floor, []), 1)
             });
             let (vertices, more) = timed(|| roadmap.vertices().len());

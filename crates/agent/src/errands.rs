@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use swarm_protocol::{Errand, Failure, Guidance, Status};
 use swarm_world::{Goal, Pose, wrap_angle};
 
-use crate::{Body, is_place};
+use crate::Body;
 
 /// At a goal in a thoroughfare, a robot may have to make way again and again before it can come to rest. It has arrived
 /// when it is there so long after it first was, s.
@@ -28,7 +28,7 @@ impl Errands {
     }
 
     pub fn replace(&mut self, goals: Vec<Goal>) {
-        let usable = goals.iter().all(|goal| is_place(Pose { position: goal.position, yaw: goal.yaw.unwrap_or(0.0) }));
+        let usable = goals.iter().all(|goal| Pose { position: goal.position, yaw: goal.yaw.unwrap_or(0.0) }.is_valid());
         self.goals = if usable { goals.into() } else { VecDeque::new() };
         self.failure = (!usable).then_some(Failure::GoalOutsideMap);
         self.id = self.id.wrapping_add(1);

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 pub use swarm_avoid::Method;
 use swarm_protocol::{AgentState, Orders, PERIOD, RobotId, Status};
-use swarm_world::{Floor, Footprint, Goal, Pose, RobotModel, Scan, Twist, Vec2};
+use swarm_world::{Floor, Footprint, Goal, Pose, RobotModel, Scan, Twist};
 
 use errands::Errands;
 use follower::Follower;
@@ -171,11 +171,11 @@ impl Agent {
         let AgentConfig { robot, fleet_size, .. } = self.config;
         match input {
             Input::Odometry(twist) if twist.is_finite() => self.odometry = Some(Stamped(twist, now)),
-            Input::Pose { pose, error } if is_place(pose) && (0.0..10.0).contains(&error) => {
+            Input::Pose { pose, error } if pose.is_valid() && (0.0..10.0).contains(&error) => {
                 (self.estimate, self.lost) = (Some(Stamped((pose, error), now)), false);
             }
             Input::Lost => self.lost = true,
-            Input::Scan { scan, from } if is_place(from) => self.sight.take(now, scan, from),
+            Input::Scan { scan, from } if from.is_valid() => self.sight.take(now, scan, from),
             Input::Peer(state) if state.robot != robot => {
                 if let Some(Stamped((pose, _), _)) = self.estimate {
                     self.peers.hear(now, state, pose.position, fleet_size);
@@ -337,8 +337,4 @@ impl Agent {
             _ => status,
         }
     }
-}
-
-fn is_place(pose: Pose) -> bool {
-    pose.position.abs().cmplt(Vec2::splat(1e6)).all() && pose.yaw.is_finite()
 }

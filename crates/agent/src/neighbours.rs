@@ -113,7 +113,7 @@ pub(crate) fn reach_of(outline: &[Vec2]) -> f64 {
 
 fn circle_around(space: &Space) -> (Vec2, f64) {
     let bounds = space.bounds();
-    let centre = bounds.min.midpoint(bounds.max);
+    let centre = bounds.centre();
     let reaches = (0..Space::SIDES).map(|side| space.reach[side] - centre.dot(Space::normal(side)));
     (centre, reaches.fold(0.0, f64::max))
 }

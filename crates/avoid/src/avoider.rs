@@ -31,11 +31,6 @@ impl Avoider {
         }
     }
 
-    /// The method that it was made with.
-    pub fn method(&self) -> Method {
-        self.method
-    }
-
     /// The allowed velocity nearest to the wish. Walls always hold; neighbours give way when nothing is allowed.
     pub fn velocity(&mut self, us: &Situation) -> Vec2 {
         self.max_speed = us.max_speed;

@@ -2,7 +2,7 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use swarm_picture::{Drawing, SIGNATURE};
-use swarm_sim::output::OutputFile;
+use swarm_report::OutputFile;
 use tempfile::NamedTempFile;
 
 /// A picture that is yet to be drawn, in the format that its name ends with.

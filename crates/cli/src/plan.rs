@@ -5,9 +5,8 @@ use std::sync::Arc;
 use anstream::println;
 use anyhow::Context;
 use swarm_picture::map::{self, Trip};
-use swarm_planner::{Planner, PlannerConfig, route_radius};
 use swarm_report::Scenery;
-use swarm_roadmap::path_length;
+use swarm_roadmap::{Roadmaps, path_length, route_radius};
 use swarm_sim::Scenario;
 use swarm_sim::scenario::{FileKind, preset};
 use swarm_world::{Bounds, Floor, Goal, Pose, RobotModel, Vec2, load_map};
@@ -62,14 +61,12 @@ impl Plan {
         };
         let (radius, pose_error) = (model.core_radius(), scenario.as_ref().map_or(0.0, |scenario| scenario.pose_error));
 
-        let mut planner =
-            Planner::new(PlannerConfig { incarnation: 0, seed: self.seed, traffic: false }, floor.clone(), &[]);
+        let mut roadmaps = Roadmaps::new(floor.clone(), self.seed);
         let from = Pose { position: start, yaw: robot.map_or(0.0, |robot| robot.start.yaw) };
         let yaw = robot.filter(|_| self.to.is_none()).and_then(|robot| robot.goals[0].yaw);
-        let route = planner.route_of(&model, pose_error, from, Goal { position: goal, yaw });
-        let roadmap = planner
-            .latest_roadmap()
-            .unwrap_or_else(|| planner.roadmap(route_radius(radius, pose_error), &[start, goal]));
+        let route = roadmaps.route_of(&model, pose_error, from, Goal { position: goal, yaw });
+        let roadmap =
+            roadmaps.latest().unwrap_or_else(|| roadmaps.covering(route_radius(radius, pose_error), &[start, goal]));
         let outcome =
             route.as_ref().map_or_else(ToString::to_string, |route| format!("a route of {:.2} m", path_length(route)));
         let caption = format!("{} vertices, {} edges, {outcome}", roadmap.vertices().len(), roadmap.segments().count());

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::{print, println};
+use swarm_report::OutputFile;
 use swarm_report::recording::{self, Step};
-use swarm_sim::output::OutputFile;
 
 const HEADER: &str = "t,recorded_speed,recorded_turn_rate,speed,turn_rate,x,y,yaw,status\n";
 

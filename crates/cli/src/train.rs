@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anstream::println;
 use anyhow::anyhow;
 use swarm_learn::Log;
-use swarm_sim::output::OutputFile;
+use swarm_report::OutputFile;
 use swarm_sim::scenario::read_policy;
 use swarm_world::yaml::{self, FileError};
 

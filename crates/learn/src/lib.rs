@@ -7,6 +7,6 @@ mod fit;
 mod log;
 mod towns;
 
-pub use evaluation::{Comparison, Interval, compare};
+pub use evaluation::{Comparison, compare};
 pub use fit::fit;
 pub use log::{Choice, Log};

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use swarm_planner::{Roadmaps, route_radius};
 use swarm_protocol::RobotId;
-use swarm_roadmap::path_length;
+use swarm_roadmap::{Roadmaps, path_length, route_radius};
 use swarm_world::Vec2;
 
 use crate::itinerary::Itinerary;

@@ -21,7 +21,9 @@ impl Ledger {
             let mut points = match &entry.request.job {
                 Job::Go(goal) => vec![goal.position],
                 Job::Patrol { places, .. } => places.iter().map(|goal| goal.position).collect(),
-                Job::Search(corners) if corners.len() == 2 => outline(Bounds { min: corners[0], max: corners[1] }),
+                Job::Search(corners) if corners.len() == 2 => {
+                    Bounds { min: corners[0], max: corners[1] }.corners().to_vec()
+                }
                 Job::Search(corners) => corners.clone(),
                 _ => Vec::new(),
             };
@@ -46,7 +48,7 @@ impl Disaster {
     pub fn marks(&self) -> Vec<Mark> {
         let town = self.town();
         let fill = |area: &Area, margin: f64, color| Mark {
-            shape: Shape::Polygon { points: outline(area.bounds.grown(margin)) },
+            shape: Shape::Polygon { points: area.bounds.grown(margin).corners().to_vec() },
             color,
         };
         let mut marks = vec![fill(&town.areas[town.refuge], 0.0, REFUGE)];
@@ -74,9 +76,4 @@ impl Disaster {
         }
         marks
     }
-}
-
-/// A rectangle's corners.
-pub(crate) fn outline(Bounds { min, max }: Bounds) -> Vec<Vec2> {
-    vec![min, min.with_x(max.x), max, min.with_y(max.y)]
 }

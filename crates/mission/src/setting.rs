@@ -31,6 +31,6 @@ impl Setting {
     }
 
     pub(crate) fn route_radius(&self, robot: RobotId) -> f64 {
-        swarm_planner::route_radius(self.roster[robot].model.radius, self.pose_error)
+        swarm_roadmap::route_radius(self.roster[robot].model.radius, self.pose_error)
     }
 }

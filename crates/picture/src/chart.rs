@@ -1,7 +1,6 @@
-//! Means with their confidence intervals.
+//! A chart of means with their confidence intervals.
 
-use std::fmt;
-
+use swarm_sim::Estimate;
 use swarm_world::{Color, Vec2};
 
 use crate::Drawing;
@@ -14,39 +13,6 @@ const GAP: f64 = 18.0;
 const TEXT: f64 = 12.0;
 const BAR: Color = [176, 205, 230, 255];
 const STRIPE: Color = [244, 245, 247, 255];
-
-/// The 97.5th percentile of Student's t, for 1 to 9 degrees of freedom.
-const STUDENT: [f64; 9] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
-
-/// The mean of some runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    /// The mean.
-    pub mean: f64,
-    /// Half the width of its 95% confidence interval; `None` for a single run.
-    pub margin: Option<f64>,
-}
-
-impl Estimate {
-    /// `None` if there are no `values`.
-    pub fn new(values: &[f64]) -> Option<Self> {
-        let (count, freedom) = (values.len() as f64, values.len().checked_sub(1)?);
-        let mean = values.iter().sum::<f64>() / count;
-        let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        // Past the table, the series of Abramowitz and Stegun 26.7.5 is as exact.
-        let series = [2.555, 2.8225, 2.3723, 1.96].iter().fold(0.0, |sum, term| sum / (count - 1.0) + term);
-        let student = freedom.checked_sub(1).map(|index| STUDENT.get(index).copied().unwrap_or(series));
-        Some(Self { mean, margin: student.map(|student| student * (variance / count).sqrt()) })
-    }
-}
-
-impl fmt::Display for Estimate {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let places = [100.0, 10.0, 1.0].iter().filter(|&&limit| self.mean.abs() < limit).count();
-        write!(formatter, "{:.places$}", self.mean)?;
-        self.margin.map_or(Ok(()), |margin| write!(formatter, " ± {margin:.places$}"))
-    }
-}
 
 /// A column of bars with whiskers for each heading. Each row has a label, and an estimate for each heading.
 pub fn comparison(headings: &[&str], rows: &[(String, Vec<Option<Estimate>>)]) -> Drawing {

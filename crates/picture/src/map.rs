@@ -39,7 +39,7 @@ impl Panel {
     }
 
     fn place(&self, point: Vec2) -> Vec2 {
-        let offset = (point - self.bounds.min.midpoint(self.bounds.max)) * self.scale;
+        let offset = (point - self.bounds.centre()) * self.scale;
         self.corner + (self.size + CAPTION * Vec2::Y) / 2.0 + offset * Vec2::new(1.0, -1.0)
     }
 

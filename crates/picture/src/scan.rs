@@ -26,7 +26,7 @@ pub fn operator_view(mesh: &Mesh, width: f64) -> Drawing {
         Bounds::of(corners().map(DVec3::truncate)).into_iter().fold(Bounds::around(Vec2::ZERO, 0.5), Bounds::union);
     let reach = scene.size().length() / 2.0;
     let (forward, up) = (DVec3::new(PITCH.cos(), 0.0, -PITCH.sin()), DVec3::new(PITCH.sin(), 0.0, PITCH.cos()));
-    let eye = scene.min.midpoint(scene.max).extend(0.0) - forward * DISTANCE * reach;
+    let eye = scene.centre().extend(0.0) - forward * DISTANCE * reach;
     let depth = |point: DVec3| (point - eye).dot(forward);
     let project = |point: DVec3| -Vec2::new(point.y - eye.y, (point - eye).dot(up)) / depth(point).max(1e-3);
 
@@ -34,7 +34,7 @@ pub fn operator_view(mesh: &Mesh, width: f64) -> Drawing {
     let seen = Bounds::of(corners().chain(around_robot).map(project)).expect("the robot is always there");
     let size = Vec2::new(width, (0.625 * width).round());
     let scale = 0.92 * (size / seen.size()).min_element();
-    let place = |point: DVec3| size / 2.0 + (project(point) - seen.min.midpoint(seen.max)) * scale;
+    let place = |point: DVec3| size / 2.0 + (project(point) - seen.centre()) * scale;
     let on_floor = |points: Vec<Vec2>| vec![points.into_iter().map(|point| place(point.extend(0.0))).collect()];
 
     let mut sheet = Drawing::new(size, NIGHT);

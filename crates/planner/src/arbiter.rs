@@ -193,7 +193,7 @@ impl Arbiter {
         };
         let reaches: Vec<_> = (0..count).filter_map(|robot| Some((robot, reach_of(&self.accounts[robot])?))).collect();
         let widest = reaches.iter().map(|(_, bounds)| bounds.size().max_element()).fold(0.0, f64::max);
-        let index = Buckets::new(&reaches, widest.max(0.5), |(_, bounds)| bounds.min.midpoint(bounds.max));
+        let index = Buckets::new(&reaches, widest.max(0.5), |(_, bounds)| bounds.centre());
 
         // Who is served first goes round.
         for robot in (0..count).map(|turn| (turn + sequence as usize) % count) {

@@ -5,18 +5,16 @@
 //! [`Planner::hear`], calls [`Planner::step`] once each period, and sends each robot its orders.
 
 mod arbiter;
-mod roadmaps;
 mod roll_call;
 mod traffic;
 
 use std::sync::Arc;
 
-use swarm_protocol::{AgentState, Failure, Guidance, Orders, RobotId, Roster, Space, Status};
-use swarm_roadmap::Roadmap;
-use swarm_world::{Floor, Goal, Pose, RobotModel, Vec2};
+use swarm_protocol::{AgentState, Guidance, Orders, RobotId, Roster, Space, Status};
+use swarm_roadmap::Roadmaps;
+use swarm_world::{Floor, Vec2};
 
 use arbiter::Arbiter;
-pub use roadmaps::{Roadmaps, route_radius};
 use traffic::Traffic;
 
 /// What a planner is told once, at its start.
@@ -119,29 +117,13 @@ impl Planner {
         self.arbiter.space(robot)
     }
 
-    /// The corners of a route for a disc alone on the floor; see [`route_radius`].
-    pub fn route(&mut self, radius: f64, start: Vec2, goal: Vec2) -> Result<Vec<Vec2>, Failure> {
-        self.roadmaps.route(radius, start, goal)
+    /// The roadmaps that it plans on.
+    pub fn roadmaps(&self) -> &Roadmaps {
+        &self.roadmaps
     }
 
-    /// The corners of a route for a robot alone on the floor, by its true shape.
-    pub fn route_of(
-        &mut self,
-        model: &RobotModel,
-        pose_error: f64,
-        start: Pose,
-        goal: Goal,
-    ) -> Result<Vec<Vec2>, Failure> {
-        self.roadmaps.route_of(model, pose_error, start, goal)
-    }
-
-    /// The roadmap that was used last, for drawing.
-    pub fn latest_roadmap(&self) -> Option<Arc<Roadmap>> {
-        self.roadmaps.latest()
-    }
-
-    /// The roadmap for a disc, which on a floor with no map covers `places` too. It is built on first use.
-    pub fn roadmap(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
-        self.roadmaps.covering(radius, places)
+    /// Likewise, for routes on the map alone.
+    pub fn roadmaps_mut(&mut self) -> &mut Roadmaps {
+        &mut self.roadmaps
     }
 }

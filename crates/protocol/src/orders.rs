@@ -33,7 +33,7 @@ impl Orders {
                 .is_none_or(|absent| absent.len() <= robots && absent.iter().all(|absence| absence.is_valid(robots)))
             && waypoints.len() <= Guidance::MAX_WAYPOINTS
             && *first < u32::MAX / 2
-            && waypoints.iter().all(|waypoint| waypoint.position.abs().cmplt(Vec2::splat(1e6)).all())
+            && waypoints.iter().all(|waypoint| swarm_world::is_place(waypoint.position))
             && waypoints.iter().filter_map(|waypoint| waypoint.yaw).all(|yaw| yaw.abs() < 1e6)
             && beyond.other_robot().is_none_or(|other| other < robots)
     }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use swarm_world::{Goal, Pose, Twist, Vec2};
+use swarm_world::{Goal, Pose, Twist, Vec2, is_place};
 
 use crate::{Absence, RobotId, Space, Status};
 
@@ -59,7 +59,6 @@ impl AgentState {
 
     /// Whether every number can be computed with, and every robot named is one of `robots`.
     pub fn is_valid(&self, robots: usize) -> bool {
-        let is_place = |point: Vec2| point.abs().cmplt(Vec2::splat(1e6)).all();
         self.robot < robots
             && is_place(self.pose.position)
             && self.pose.yaw.is_finite()

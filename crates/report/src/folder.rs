@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use swarm_sim::output::{OutputFile, RunFiles};
 use swarm_sim::{Summary, View, World};
 use swarm_world::yaml::FileError;
 
+use crate::output::{OutputFile, RunFiles};
 use crate::recording::Bag;
 use crate::{Recorder, page};
 

@@ -5,6 +5,7 @@
 
 mod folder;
 mod glimpse;
+mod output;
 pub mod page;
 mod recorder;
 pub mod recording;
@@ -13,6 +14,7 @@ mod scenery;
 mod series;
 
 pub use folder::{Extras, RunFolder};
+pub use output::OutputFile;
 pub use recorder::Recorder;
 pub use run::{Run, Span, Track};
 pub use scenery::Scenery;

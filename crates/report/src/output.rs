@@ -4,10 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use swarm_sim::{Summary, World};
 use swarm_world::yaml::FileError;
 use tempfile::NamedTempFile;
-
-use crate::{Summary, World};
 
 const TRAJECTORY_HEADER: &str = "t,robot,x,y,yaw,speed,turn_rate\n";
 const SUMMARY_OPENING: &str = "{\n  \"swarm_summary\"";
@@ -58,7 +57,7 @@ impl OutputFile {
 
 /// `trajectories.csv` and `summary.json` of one run.
 #[derive(Debug)]
-pub struct RunFiles {
+pub(crate) struct RunFiles {
     trajectories: OutputFile,
     summary: OutputFile,
 }

@@ -25,6 +25,7 @@ mod landmarks;
 mod medial_axis;
 mod poses;
 mod queue;
+mod roadmaps;
 mod route;
 mod sampling;
 
@@ -37,6 +38,7 @@ use graph::Graph;
 pub use medial_axis::settle;
 pub use poses::{Arrival, Leg, LocalPlanner, Motion, PoseRoadmap, Station};
 pub use queue::Queue;
+pub use roadmaps::{Roadmaps, corners, route_radius};
 pub use route::path_length;
 
 /// An index into [`Roadmap::vertices`].

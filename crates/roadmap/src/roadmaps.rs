@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use swarm_roadmap::{PoseRoadmap, Roadmap};
 use swarm_world::{Bounds, Failure, Floor, Footprint, Goal, Pose, RobotModel, Vec2};
+
+use crate::{PoseRoadmap, Roadmap};
 
 /// Sizes are rounded up to this, so that near twins share a roadmap, m.
 const SIZE_STEP: f64 = 0.005;
@@ -36,19 +37,23 @@ impl Roadmaps {
         Self { floor, seed, built: Vec::new(), posed: Vec::new() }
     }
 
-    pub(crate) fn floor(&self) -> &Arc<Floor> {
+    /// What they are built on.
+    pub fn floor(&self) -> &Arc<Floor> {
         &self.floor
     }
 
-    pub(crate) fn latest(&self) -> Option<Arc<Roadmap>> {
+    /// The disc's roadmap that was used last.
+    pub fn latest(&self) -> Option<Arc<Roadmap>> {
         self.built.last().cloned()
     }
 
-    pub(crate) fn rounded(radius: f64) -> f64 {
+    /// The radius that a disc's roadmap is built for.
+    pub fn rounded(radius: f64) -> f64 {
         (radius / SIZE_STEP - 1e-6).ceil().max(1.0) * SIZE_STEP
     }
 
-    pub(crate) fn covering(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
+    /// The roadmap for a disc, which on a floor with no map covers `places` too.
+    pub fn covering(&mut self, radius: f64, places: &[Vec2]) -> Arc<Roadmap> {
         let radius = Self::rounded(radius);
         let known =
             self.built.iter().position(|roadmap| roadmap.radius() == radius).map(|index| self.built.remove(index));
@@ -66,12 +71,7 @@ impl Roadmaps {
     }
 
     /// The roadmap of a body whose position is off by up to `pose_error`.
-    pub(crate) fn posed(
-        &mut self,
-        footprint: &Arc<Footprint>,
-        pose_error: f64,
-        places: &[Vec2],
-    ) -> &mut Arc<PoseRoadmap> {
+    pub fn posed(&mut self, footprint: &Arc<Footprint>, pose_error: f64, places: &[Vec2]) -> &mut Arc<PoseRoadmap> {
         // A corner swings with each slip of the heading, so a footprint keeps a little farther off than a disc.
         let margin = Self::rounded(route_radius(0.005, pose_error));
         let is_its = |roadmap: &Arc<PoseRoadmap>| {
@@ -103,7 +103,7 @@ impl Roadmaps {
     }
 
     /// Whether a trip is short enough to plan.
-    pub(crate) fn is_in_reach(&self, start: Vec2, goal: Vec2) -> bool {
+    pub fn is_in_reach(&self, start: Vec2, goal: Vec2) -> bool {
         let known = self.floor.wall_bounds().unwrap_or(Bounds::around(start, 0.0)).grown(OPEN_FLOOR_REACH);
         known.contains(start) && known.contains(goal)
     }
@@ -139,7 +139,8 @@ impl Roadmaps {
     }
 }
 
-pub(crate) fn corners(route: Vec<Pose>) -> Vec<Vec2> {
+/// The places of a route, without its turns on the spot.
+pub fn corners(route: Vec<Pose>) -> Vec<Vec2> {
     let mut corners: Vec<Vec2> = route.iter().map(|pose| pose.position).collect();
     corners.dedup();
     corners

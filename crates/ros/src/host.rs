@@ -165,6 +165,11 @@ pub fn robot_name(node: &Node) -> String {
     node.namespace().trim_start_matches('/').into()
 }
 
+/// Whether anyone subscribes.
+pub fn is_watched<T: rosidl_runtime_rs::Message>(publisher: &Publisher<T>) -> bool {
+    publisher.get_subscription_count().is_ok_and(|count| count > 0)
+}
+
 /// Publishes, and logs a failure: a periodic sender can do nothing else about it.
 pub fn send<'a, T: rosidl_runtime_rs::Message>(publisher: &Publisher<T>, message: impl MessageCow<'a, T>) {
     if let Err(error) = publisher.publish(message) {

@@ -22,7 +22,7 @@ const MOST_IN_FLIGHT: usize = 20_000;
 /// A scenario, and how far the simulator is with it.
 pub struct Playback {
     /// What is played.
-    pub scenario: Scenario,
+    pub scenario: Arc<Scenario>,
     network: Network,
     clock: Clock,
     started: Arc<OnceLock<f64>>,
@@ -30,7 +30,7 @@ pub struct Playback {
 
 impl Playback {
     /// Begins to listen for the simulator's start.
-    pub fn new(host: &mut Host, scenario: Scenario, seed: u64) -> Result<Self> {
+    pub fn new(host: &mut Host, scenario: Arc<Scenario>, seed: u64) -> Result<Self> {
         let started = Arc::new(OnceLock::new());
         let heard = started.clone();
         let hear = move |time: Time| _ = heard.set(convert::seconds(&time));

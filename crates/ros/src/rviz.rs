@@ -22,7 +22,7 @@ pub fn configuration(roster: &Roster, floor: &Floor) -> Result<String> {
     manager["Displays"].as_array_mut().context("swarm.rviz has no displays")?.push(group);
 
     let bounds = floor.wall_bounds().unwrap_or(Bounds::around(Vec2::ZERO, 3.0));
-    let (view, centre) = (&mut manager["Views"]["Current"], bounds.min.midpoint(bounds.max));
+    let (view, centre) = (&mut manager["Views"]["Current"], bounds.centre());
     view["Focal Point"] = json!({"X": centre.x, "Y": centre.y, "Z": 0});
     view["Distance"] = json!(1.5 * bounds.size().max_element().max(5.0));
     // JSON is YAML too.

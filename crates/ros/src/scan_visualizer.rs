@@ -73,7 +73,7 @@ struct LazyFeed {
 
 impl LazyFeed {
     fn follow_viewers(&mut self) {
-        if self.markers.get_subscription_count().is_ok_and(|viewers| viewers == 0) {
+        if !host::is_watched(&self.markers) {
             self.inputs = None;
         } else if self.inputs.is_none() {
             self.inputs = subscribe(&self.worker).inspect_err(|error| tracing::warn!("cannot subscribe: {error}")).ok();
@@ -135,7 +135,7 @@ impl Visualizer {
     }
 
     fn draw(&mut self, message: LaserScan) {
-        if self.markers.get_subscription_count().is_ok_and(|viewers| viewers == 0) {
+        if !host::is_watched(&self.markers) {
             return;
         }
         let header = message.header.clone();

@@ -4,12 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use swarm_agent::{AgentConfig, Method};
-use swarm_behaviour::Habitat;
+use swarm_agent::AgentConfig;
 use swarm_protocol::RobotId;
 use swarm_sim::Scenario;
 use swarm_sim::scenario::{Fleet, Mission, Setting};
-use swarm_world::{Floor, Pose, Vec2};
+use swarm_world::Vec2;
 
 use crate::host::{self, Host};
 use crate::parameters::Parameters;
@@ -20,18 +19,10 @@ use crate::wire::Wire;
 pub struct Site {
     /// The roster.
     pub wire: Wire,
-    /// The map.
-    pub floor: Arc<Floor>,
-    /// Where each robot is put down, if that is known.
-    pub starts: Vec<Option<Pose>>,
-    /// The lights and the behaviours.
-    pub habitat: Arc<Habitat>,
+    /// The file. That of a real fleet has idle robots.
+    pub scenario: Arc<Scenario>,
     /// The command centre's work.
     pub mission: Mission,
-    /// How robots pass each other.
-    pub avoidance: Method,
-    /// m.
-    pub goal_tolerance: f64,
     /// Seeds the roadmaps.
     pub seed: u64,
     /// In a simulation, its goals and its troubles.
@@ -44,42 +35,26 @@ impl Site {
         let fleet = host.node.optional::<String>("fleet", "A fleet file, for real robots")?;
         let scenario =
             fleet.as_ref().map_or_else(|| scenario(host), |file| Ok(Fleet::load(file.as_ref())?.scenario))?;
-        let seed = seed(host)?;
+        let (scenario, seed) = (Arc::new(scenario), seed(host)?);
         Ok(Arc::new(Self {
             wire: Wire::new(scenario.roster()),
-            floor: scenario.floor.clone(),
-            habitat: scenario.habitat.clone(),
             mission: scenario.mission.clone().unwrap_or_else(|| Mission::idle(&scenario)),
-            starts: scenario.robots.iter().map(|robot| Some(robot.start)).collect(),
-            avoidance: scenario.avoidance,
-            goal_tolerance: scenario.goal_tolerance,
             seed,
-            playback: fleet.is_none().then(|| Playback::new(host, scenario, seed)).transpose()?,
+            playback: fleet.is_none().then(|| Playback::new(host, scenario.clone(), seed)).transpose()?,
+            scenario,
         }))
     }
 
     /// The starts and goals that are known beforehand.
     pub fn places(&self) -> Vec<Vec2> {
-        let robots = self.playback.iter().flat_map(|playback| &playback.scenario.robots);
-        let goals = robots.flat_map(|robot| &robot.goals).map(|goal| goal.position);
-        self.starts.iter().flatten().map(|start| start.position).chain(goals).collect()
+        let robots = self.scenario.robots.iter();
+        let goals = robots.clone().flat_map(|robot| &robot.goals).map(|goal| goal.position);
+        robots.map(|robot| robot.start.position).chain(goals).collect()
     }
 
     /// The settings of an agent that starts now.
     pub fn agent_config(&self, robot: RobotId) -> AgentConfig {
-        if let Some(playback) = &self.playback {
-            return playback.scenario.agent_config(robot, host::random());
-        }
-        AgentConfig {
-            robot,
-            fleet_size: self.wire.roster().len(),
-            model: self.wire.roster()[robot].model.clone(),
-            footprints: swarm_protocol::footprints(self.wire.roster().iter().map(|member| &member.model)),
-            avoidance: self.avoidance,
-            goal_tolerance: self.goal_tolerance,
-            incarnation: host::random(),
-            guard: true,
-        }
+        self.scenario.agent_config(robot, host::random())
     }
 }
 

@@ -1,11 +1,12 @@
 //! Small files in which a node keeps what must outlive it.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rclrs::Node;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// The file in ROS's home folder for this `kind` of state, this domain and this node; `parameter` can name another.
 pub fn usual(node: &Node, kind: &str, parameter: &str) -> Result<PathBuf> {
@@ -13,6 +14,14 @@ pub fn usual(node: &Node, kind: &str, parameter: &str) -> Result<PathBuf> {
     let ros_home = ros_home.with_context(|| format!("there is no home folder: set the parameter {parameter}"))?;
     let name = format!("{kind}-{}{}.json", node.domain_id(), node.fully_qualified_name().replace('/', "."));
     Ok(ros_home.join("swarm_nav").join(name))
+}
+
+/// The state in a file; `None` if there is no such file.
+pub fn read<State: DeserializeOwned>(path: &Path) -> Result<Option<State>> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
+    }
 }
 
 /// Writes `state` as JSON, whole or not at all. A `durable` write waits for the disk, and so survives a power cut.

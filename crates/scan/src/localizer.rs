@@ -136,7 +136,7 @@ impl Localizer {
 
     /// Says that the robot is now near `pose`: within half a metre and 20°.
     pub fn place(&mut self, pose: Pose) {
-        if is_plausible(pose) {
+        if pose.is_valid() {
             let odometry = self.trail.newest().map(|(_, odometry)| odometry);
             self.track = Some(Track::new(Belief::new(pose, PLACING.0, PLACING.1), odometry, false));
         }
@@ -144,7 +144,7 @@ impl Localizer {
 
     /// Takes the robot's `pose` at `time` from another source, which bounds its error by `error` metres.
     pub fn follow(&mut self, time: f64, pose: Pose, error: f64) {
-        let Some(odometry) = self.trail.at(time).filter(|_| is_plausible(pose) && error.is_finite()) else { return };
+        let Some(odometry) = self.trail.at(time).filter(|_| pose.is_valid() && error.is_finite()) else { return };
         let mut track = Track::new(Belief::new(pose, error.clamp(1e-3, 1e3) / DEVIATIONS, 0.02), Some(odometry), true);
         if let Some(old) = self.track {
             let jump = old.belief_at(odometry).pose.inverse().compose(pose);
@@ -157,7 +157,7 @@ impl Localizer {
 
     /// Takes the base's pose in its odometry frame.
     pub fn odometry(&mut self, time: f64, pose: Pose) {
-        if !(time.is_finite() && is_plausible(pose)) {
+        if !(time.is_finite() && pose.is_valid()) {
             return;
         }
         if let (Some((then, last)), Some(track)) = (self.trail.newest(), &mut self.track) {
@@ -183,7 +183,7 @@ impl Localizer {
         let time_increment = if (time_increment * scan.ranges.len() as f64).abs() < 0.5 { time_increment } else { 0.0 };
         let odometry_of = |beam: usize| self.trail.at(time + time_increment * beam as f64);
         let (Some(track), Some(odometry)) = (&mut self.track, odometry_of(scan.ranges.len() / 2)) else { return };
-        if !is_plausible(mount) {
+        if !mount.is_valid() {
             return;
         }
 
@@ -234,10 +234,6 @@ impl Localizer {
         let odometry = self.trail.newest()?.1;
         Some(self.track?.belief_at(odometry).pose.compose(odometry.inverse()))
     }
-}
-
-fn is_plausible(pose: Pose) -> bool {
-    pose.is_finite() && pose.position.abs().max_element() < 1e6
 }
 
 /// Whether a scanner at `from` reports nothing in range where the map has walls close by, as a covered one does.

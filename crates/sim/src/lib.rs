@@ -12,11 +12,11 @@
 
 mod contacts;
 mod crew;
+mod estimate;
 mod host;
 mod ideal;
 mod mission_summary;
 mod network;
-pub mod output;
 mod scanner;
 pub mod scenario;
 mod score;
@@ -27,6 +27,7 @@ mod world;
 
 pub use contacts::{Contact, Touched};
 pub use crew::Crew;
+pub use estimate::Estimate;
 pub use host::{Host, start};
 pub use mission_summary::MissionSummary;
 pub use network::{Machine, Network};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use swarm_agent::{Agent, Input, NEIGHBOUR_RANGE};
 use swarm_planner::{Planner, PlannerConfig};
 use swarm_protocol::{AgentState, PERIOD, RobotId};
-use swarm_world::{Bounds, Buckets, Scan, Twist};
+use swarm_world::{Bounds, Buckets, Twist};
 
 use crate::scenario::{FaultKind, Scenario};
 use crate::{Crew, Machine, Network, Score, Summary, World, mix};
@@ -36,7 +36,6 @@ pub struct Simulation {
     /// One entry for each period to come, starting with this one.
     in_flight: VecDeque<Arrivals>,
     states: Vec<Option<Arc<AgentState>>>,
-    scans: Vec<Arc<Scan>>,
 }
 
 impl Simulation {
@@ -59,7 +58,6 @@ impl Simulation {
             planner: None,
             in_flight: VecDeque::new(),
             states: vec![None; robots],
-            scans: vec![Arc::default(); robots],
         };
         simulation.planner = Some(simulation.new_planner());
         for _ in 0..BOOT_PERIODS {
@@ -114,11 +112,6 @@ impl Simulation {
         &self.world
     }
 
-    /// A robot's agent, unless it is down.
-    pub fn agent(&self, robot: RobotId) -> Option<&Agent> {
-        self.agents[robot].as_ref()
-    }
-
     /// The behaviours, the workers and the command centre.
     pub fn crew(&self) -> &Crew {
         &self.crew
@@ -137,11 +130,6 @@ impl Simulation {
     /// The state that a robot sent last, heard or not.
     pub fn state(&self, robot: RobotId) -> Option<&Arc<AgentState>> {
         self.states[robot].as_ref()
-    }
-
-    /// The scan that a robot's agent was given last, before the latest move.
-    pub fn scan(&self, robot: RobotId) -> &Arc<Scan> {
-        &self.scans[robot]
     }
 
     fn now(&self) -> f64 {
@@ -171,15 +159,13 @@ impl Simulation {
             self.planner = Some(self.new_planner());
         }
         for robot in 0..self.agents.len() {
-            let is_carried_off = faults.contains(&FaultKind::CarriedOff(robot));
-            if is_carried_off && let Some(planner) = &mut self.planner {
+            if faults.contains(&FaultKind::CarriedOff(robot))
+                && let Some(planner) = &mut self.planner
+            {
                 // Refused until the robot has been silent for a while, so the operator keeps trying.
                 planner.retire(now, robot).ok();
             }
-            if is_carried_off
-                || faults.contains(&FaultKind::Dead(robot))
-                || faults.contains(&FaultKind::AgentDown(robot))
-            {
+            if FaultKind::of_agent(robot).iter().any(|fault| faults.contains(fault)) {
                 // The base keeps its last command until the watchdog notices.
                 let was_down = self.agents[robot].take().is_none();
                 if was_down
@@ -255,10 +241,10 @@ impl Simulation {
     fn sense(&mut self, robot: RobotId) {
         if self.agents[robot].is_some() {
             let pose = self.world.estimate(robot);
-            self.scans[robot] = Arc::new(self.world.scan(robot));
+            let scan = Arc::new(self.world.scan(robot));
             self.tell(robot, Input::Odometry(self.world.twist(robot)));
             self.tell(robot, Input::Pose { pose, error: self.world.scenario().pose_error });
-            self.tell(robot, Input::Scan { scan: self.scans[robot].clone(), from: pose });
+            self.tell(robot, Input::Scan { scan, from: pose });
         }
     }
 

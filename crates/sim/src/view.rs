@@ -42,7 +42,7 @@ impl View for Simulation {
     }
 
     fn roadmap(&self) -> Option<Arc<Roadmap>> {
-        self.planner()?.latest_roadmap()
+        self.planner()?.roadmaps().latest()
     }
 
     fn marks(&self) -> Vec<Mark> {

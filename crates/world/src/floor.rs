@@ -117,8 +117,7 @@ impl Floor {
             // Most walls are wholly to one side, which is quick to see.
             let (from, to) = (along.perp_dot(wall.from - path.from), along.perp_dot(wall.to - path.from));
             let aside = ((from > beside) & (to > beside)) | ((from < -beside) & (to < -beside));
-            let outside = wall.bounds().max.cmplt(bounds.min).any() | wall.bounds().min.cmpgt(bounds.max).any();
-            !(aside | outside) && wall.is_within(&path, radius)
+            !aside & wall.bounds().meets(&bounds) && wall.is_within(&path, radius)
         };
         self.pieces.along(path, radius + self.half_piece).find_map(|row| row.iter().find(touches)).copied()
     }

@@ -31,3 +31,9 @@ pub use segment::{Bounds, Segment};
 
 /// A point or a vector in the plane.
 pub type Vec2 = glam::DVec2;
+
+/// Whether a point from outside is finite, and near enough to the origin to compute with.
+#[inline]
+pub fn is_place(point: Vec2) -> bool {
+    point.abs().cmplt(Vec2::splat(1e6)).all()
+}

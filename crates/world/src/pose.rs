@@ -20,6 +20,11 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// Whether a pose from outside can be computed with; see [`crate::is_place`].
+    pub fn is_valid(&self) -> bool {
+        crate::is_place(self.position) && self.yaw.is_finite()
+    }
+
     /// The pose at `(x, y)`, facing `yaw`.
     pub const fn new(x: f64, y: f64, yaw: f64) -> Self {
         Self { position: Vec2::new(x, y), yaw }

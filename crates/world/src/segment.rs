@@ -39,7 +39,7 @@ impl Segment {
     /// The least distance between a point of this segment and one of `other`.
     #[inline]
     pub fn distance(&self, other: &Segment) -> f64 {
-        if self.straddles(other) && other.straddles(self) {
+        if self.crosses(other) {
             return 0.0;
         }
         let to_ends = |a: &Segment, b: &Segment| a.distance_squared(b.from).min(a.distance_squared(b.to));
@@ -54,7 +54,7 @@ impl Segment {
             || self.distance_squared(other.to) < limit
             || other.distance_squared(self.from) < limit
             || other.distance_squared(self.to) < limit
-            || (self.straddles(other) && other.straddles(self))
+            || self.crosses(other)
     }
 
     /// Whether `point` is strictly on the left, looking from `from` to `to`.
@@ -82,9 +82,11 @@ impl Segment {
         (self.from.y > point.y) != (self.to.y > point.y) && self.faces(point) == (self.to.y > self.from.y)
     }
 
+    /// Rounding can put the ends of two segments of one line on both sides of each other, so the boxes must meet too.
     #[inline]
-    fn straddles(&self, other: &Segment) -> bool {
-        other.faces(self.from) != other.faces(self.to)
+    pub(crate) fn crosses(&self, other: &Segment) -> bool {
+        (self.faces(other.from) != self.faces(other.to)) & (other.faces(self.from) != other.faces(self.to))
+            && self.bounds().meets(&other.bounds())
     }
 }
 
@@ -125,6 +127,24 @@ impl Bounds {
     #[inline]
     pub fn contains(&self, point: Vec2) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    /// Whether the two have a point in common.
+    #[inline]
+    pub fn meets(&self, other: &Bounds) -> bool {
+        self.min.cmple(other.max).all() & other.min.cmple(self.max).all()
+    }
+
+    /// The point in its middle.
+    #[inline]
+    pub fn centre(&self) -> Vec2 {
+        self.min.midpoint(self.max)
+    }
+
+    /// Counter-clockwise, from the lower left.
+    #[inline]
+    pub fn corners(&self) -> [Vec2; 4] {
+        [self.min, self.min.with_x(self.max.x), self.max, self.min.with_y(self.max.y)]
     }
 
     /// Width and height.

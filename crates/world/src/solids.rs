@@ -23,7 +23,7 @@ impl Solids {
         let tree = |polygon: &Vec<Vec2>| (polygon.len() > MANY_CORNERS).then(|| ObbTree::new(edges(polygon)));
         Self {
             trees: polygons.iter().map(tree).collect(),
-            small: Buckets::new(&small, 2.0 * SMALL, |(bounds, _)| bounds.min.midpoint(bounds.max)),
+            small: Buckets::new(&small, 2.0 * SMALL, |(bounds, _)| bounds.centre()),
             large,
             polygons,
         }

@@ -101,3 +101,13 @@ fn the_first_row_of_a_moving_ai_map_is_on_top() {
     let grid = parse_moving_ai("\u{feff}type octile\r\nheight 2\r\nwidth 2\r\nmap\r\n@.\r\n..\r\n", 0.5).unwrap();
     assert_eq!([0.25, 0.75].map(|y| grid.cell_at(Vec2::new(0.25, y))), [Some(Cell::FREE), Some(Cell::OCCUPIED)]);
 }
+
+#[test]
+fn pieces_of_one_slanted_line_keep_their_distance() {
+    let one = Segment::new(
+        Vec2::new(-1.8800000000000001, -0.5800000000000001),
+        Vec2::new(-1.6600000000000001, -0.36000000000000015),
+    );
+    let other = Segment::new(Vec2::new(-1.0, 0.29999999999999993), Vec2::new(-0.78, 0.5199999999999999));
+    assert!((one.distance(&other) - 0.933).abs() < 0.001 && !one.is_within(&other, 0.9));
+}

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
+use swarm_report::OutputFile;
 use swarm_sim::Scenario;
-use swarm_sim::output::OutputFile;
 use swarm_world::Floor;
 
 use super::results::Outcome;

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use swarm_picture::chart::{self, Estimate};
+use swarm_picture::chart;
+use swarm_report::OutputFile;
+use swarm_sim::Estimate;
 use swarm_sim::Summary;
-use swarm_sim::output::OutputFile;
 
 use super::Variant;
 use crate::picture_file::PictureFile;

@@ -8,7 +8,6 @@ use swarm_roadmap::Queue;
 use swarm_world::{Bounds, Vec2};
 
 use crate::AreaId;
-use crate::marks::outline;
 
 /// Heat carries this far between the middles of buildings, m.
 const HEAT_RANGE: f64 = 3.2;
@@ -124,7 +123,7 @@ impl Town {
 
     /// The outline of each building.
     pub fn obstacles(&self) -> impl Iterator<Item = Vec<Vec2>> {
-        self.areas[self.buildings.clone()].iter().map(|area| outline(area.bounds))
+        self.areas[self.buildings.clone()].iter().map(|area| area.bounds.corners().to_vec())
     }
 
     /// The junction from which a robot works on `area`; of a road, its first.
@@ -174,7 +173,7 @@ impl Town {
 
     fn add(&mut self, kind: AreaKind, x: Range<f64>, y: Range<f64>, size: f64) {
         let bounds = Bounds { min: Vec2::new(x.start, y.start), max: Vec2::new(x.end, y.end) };
-        self.areas.push(Area { kind, bounds, position: bounds.min.midpoint(bounds.max), size, neighbours: Vec::new() });
+        self.areas.push(Area { kind, bounds, position: bounds.centre(), size, neighbours: Vec::new() });
     }
 
     fn add_road(&mut self, from: AreaId, to: AreaId, x: Range<f64>, y: Range<f64>) {

@@ -11,7 +11,7 @@ use super::search::{Search, Stop, Target};
 use super::steps::Move;
 use super::trip::Trip;
 use super::windows::{Manners, Outlook, Part};
-use crate::roadmaps::Roadmaps;
+use swarm_roadmap::Roadmaps;
 
 /// Expanding a node for a footprint counts as so many for a disc.
 const FOOTPRINT_WORK: usize = 8;

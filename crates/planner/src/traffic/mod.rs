@@ -24,10 +24,10 @@ use swarm_protocol::{AgentState, Failure, Guidance, PERIOD, RobotId, Roster, Spa
 use swarm_world::{Segment, Vec2, wrap_angle};
 
 use crate::arbiter::Arbiter;
-use crate::roadmaps::Roadmaps;
 use hazards::Hazards;
 use plan::Plan;
 use schedule::Schedule;
+use swarm_roadmap::Roadmaps;
 use trip::Trip;
 
 /// An obstacle that nobody has had to wait for is believed for this long, s.

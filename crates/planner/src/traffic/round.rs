@@ -14,7 +14,7 @@ use super::plan::Plan;
 use super::priority::dispatch;
 use super::search::Target;
 use super::windows::Manners;
-use crate::roadmaps::{Roadmaps, corners};
+use swarm_roadmap::{Roadmaps, corners};
 
 /// How long a robot without a way waits before the next try, unless something changes first, s.
 const RETRY_AFTER: f64 = 4.0;
@@ -144,7 +144,7 @@ impl Traffic {
                 (Setback::GoalTaken(owner), _) => (Status::GoalTaken(owner), None),
                 (_, Some(Hazard::Robot(other))) => {
                     let bounds = self.hazards.robot(other).map(|space| space.bounds());
-                    (Status::BlockedByRobot(other), bounds.map(|bounds| bounds.min.midpoint(bounds.max)))
+                    (Status::BlockedByRobot(other), bounds.map(|bounds| bounds.centre()))
                 }
                 (_, Some(Hazard::Obstacle(place))) => {
                     self.hazards.forget_before(now - SECOND_LOOK);

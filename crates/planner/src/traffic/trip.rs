@@ -4,7 +4,7 @@ use swarm_protocol::{Errand, Failure, Status};
 use swarm_roadmap::LocalPlanner;
 use swarm_world::{Floor, Footprint, Goal, Pose, RobotModel, Vec2, wrap_angle};
 
-use crate::roadmaps::route_radius;
+use swarm_roadmap::route_radius;
 
 /// A goal fails when its robot has been blocked at one place for this long, s.
 const PATIENCE: f64 = 180.0;

@@ -8,7 +8,7 @@ use super::release::is_open;
 use super::schedule::{Booking, Use};
 use super::steps::{Move, Size, Sweep};
 use super::{HEAVY_TRAFFIC, Traffic};
-use crate::roadmaps::Roadmaps;
+use swarm_roadmap::Roadmaps;
 
 impl Traffic {
     /// Sends off those of `robots` whose trips are across open floor, and leaves the others.

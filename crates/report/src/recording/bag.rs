@@ -3,13 +3,14 @@ use std::path::Path;
 
 use serde::Serialize;
 use swarm_protocol::{Member, PERIOD, Status};
-use swarm_sim::output::OutputFile;
+
 use swarm_sim::{View, World};
 use swarm_world::Vec2;
 use swarm_world::yaml::FileError;
 
 use super::container::{Container, SIGNATURE};
 use super::messages::{self, Header, LaserScan, Type};
+use crate::OutputFile;
 
 /// One robot's topics, and what was last said on those that speak only of changes.
 struct Topics {

@@ -45,7 +45,7 @@ impl Corridors {
         let mut ends: Vec<Vec2> = walls.flat_map(|wall| [wall.from, wall.to]).collect();
         let walls = (0..ends.len() / 2).map(|wall| [2 * wall, 2 * wall + 1]).collect();
         if floor.grid().is_none() {
-            ends.extend([area.min, area.min.with_x(area.max.x), area.max, area.max.with_x(area.min.x)]);
+            ends.extend(area.corners());
         }
         let posts = ends.into_iter().map(|position| Post { position, berth: 0.0 }).collect();
         let mut crossed = false;

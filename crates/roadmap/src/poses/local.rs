@@ -94,11 +94,10 @@ impl LocalPlanner<'_> {
     /// The walls within `reach` of the box that a drive sweeps, in the frame of its start.
     pub(crate) fn walls_along(&self, from: Pose, length: f64, reach: f64) -> Vec<Segment> {
         let (swept, heading) = (self.swept_box(length).grown(reach), from.heading());
-        let corners = [swept.min, swept.max, swept.min.with_x(swept.max.x), swept.max.with_x(swept.min.x)];
-        let around = Bounds::of(corners.map(|corner| from.position + heading.rotate(corner))).unwrap_or(swept);
+        let around = Bounds::of(swept.corners().map(|corner| from.position + heading.rotate(corner))).unwrap_or(swept);
         let local = |point: Vec2| Vec2::new(heading.x, -heading.y).rotate(point - from.position);
         let walls = self.floor.walls_near(around).map(|wall| Segment::new(local(wall.from), local(wall.to)));
-        walls.filter(|wall| overlap(wall.bounds(), swept)).collect()
+        walls.filter(|wall| wall.bounds().meets(&swept)).collect()
     }
 
     pub(crate) fn swept_box(&self, length: f64) -> Bounds {
@@ -109,7 +108,7 @@ impl LocalPlanner<'_> {
     /// `walls` are in the frame of the start.
     pub(crate) fn can_drive(&self, walls: &[Segment], length: f64) -> bool {
         let swept = self.swept_box(length).grown(self.margin);
-        walls.iter().filter(|wall| overlap(wall.bounds(), swept)).all(|wall| {
+        walls.iter().filter(|wall| wall.bounds().meets(&swept)).all(|wall| {
             let seen_at = |driven: f64| [Segment::new(wall.from - Vec2::X * driven, wall.to - Vec2::X * driven)];
             self.advance(length, 1.0, seen_at) == Some(length)
         })
@@ -164,8 +163,4 @@ impl LocalPlanner<'_> {
     fn least_gap(&self, walls: impl Iterator<Item = Segment>, limit: f64) -> f64 {
         walls.fold(limit, |least, wall| self.footprint.gap(&wall, least))
     }
-}
-
-fn overlap(a: Bounds, b: Bounds) -> bool {
-    a.min.cmple(b.max).all() & b.min.cmple(a.max).all()
 }

@@ -16,6 +16,7 @@ use rosidl_runtime_rs::Message;
 use swarm_agent::Input;
 use swarm_nav_msgs::msg::AgentState;
 use swarm_protocol::PERIOD;
+use swarm_sim::scenario::Pilot;
 use tf2_msgs::msg::TFMessage;
 
 use crate::clock::Clock;
@@ -26,7 +27,7 @@ use crate::site::Site;
 use crate::wire::STATES_TOPIC;
 use crate::{convert, qos};
 use pose_file::PoseFile;
-use robot::{Pilot, Robot};
+use robot::Robot;
 use senses::{PoseSource, Tree};
 
 /// How often the pose is saved, s.
@@ -94,8 +95,8 @@ fn connect(host: &mut Host, node: &Node, robot: &Locked<Robot>) -> Result<()> {
             inputs.add("goal_pose", reliable, Robot::hear_goal)?;
             inputs.add("goals", reliable, Robot::hear_goals)?;
         }
-        Pilot::Plain => inputs.add("cmd_vel_in", newest, |robot, twist: Twist| steer(robot, &twist))?,
-        Pilot::Stamped => inputs.add("cmd_vel_in", newest, |robot, it: TwistStamped| steer(robot, &it.twist))?,
+        Pilot::Twist => inputs.add("cmd_vel_in", newest, |robot, twist: Twist| steer(robot, &twist))?,
+        Pilot::TwistStamped => inputs.add("cmd_vel_in", newest, |robot, it: TwistStamped| steer(robot, &it.twist))?,
     }
 
     let hear_pose = |robot: &mut Robot, it: PoseWithCovarianceStamped| {

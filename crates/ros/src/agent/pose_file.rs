@@ -1,6 +1,5 @@
 //! Keeps a robot's pose across restarts of its agent, which would otherwise believe that it is back at its start.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -37,11 +36,7 @@ pub struct PoseFile {
 impl PoseFile {
     /// A file that holds anything but a pose is an error, and is left alone.
     pub fn open(path: &Path) -> Result<Self> {
-        let saved = match std::fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => bytes.and_then(|bytes| Ok(Some(serde_json::from_slice(&bytes)?))),
-        };
-        let saved = saved.with_context(|| format!("parameter pose_file: {}", path.display()))?;
+        let saved = state_file::read(path).with_context(|| format!("parameter pose_file: {}", path.display()))?;
         Ok(Self { path: std::path::absolute(path)?, saved })
     }
 

@@ -16,7 +16,7 @@ use swarm_nav_msgs::msg;
 use swarm_protocol::{AgentState, RobotId, Status};
 use swarm_report::recording::TapedAgent;
 use swarm_sim::Machine;
-use swarm_sim::scenario::FaultKind;
+use swarm_sim::scenario::{FaultKind, Pilot};
 use swarm_world::{Goal, Twist};
 use tf2_msgs::msg::TFMessage;
 
@@ -31,14 +31,6 @@ use crate::convert::{self, MAP_FRAME};
 use crate::parameters::Parameters;
 use crate::playback::Radio;
 use crate::{host, qos, wire};
-
-/// Whose velocity commands the robot follows in place of goals, by their type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pilot {
-    None,
-    Plain,
-    Stamped,
-}
 
 pub struct Robot {
     pub senses: Senses,
@@ -73,10 +65,10 @@ impl Robot {
         let help = "Follow cmd_vel_in instead of goals: none, twist or twist_stamped";
         let pilot = match node.parameter("pilot", "none".to_owned(), help)?.as_str() {
             // The worker node drives a robot that has a behaviour.
-            "none" if site.habitat.brains.contains_key(&id) => Pilot::Plain,
+            "none" if site.scenario.habitat.brains.contains_key(&id) => Pilot::Twist,
             "none" => Pilot::None,
-            "twist" => Pilot::Plain,
-            "twist_stamped" => Pilot::Stamped,
+            "twist" => Pilot::Twist,
+            "twist_stamped" => Pilot::TwistStamped,
             other => bail!("parameter pilot must be none, twist or twist_stamped, not `{other}`"),
         };
         let with_nav2 = node.parameter("nav2_action", cfg!(nav2), "Offer Nav2's navigate_to_pose")?;
@@ -86,14 +78,20 @@ impl Robot {
         let takes_goals = pilot == Pilot::None;
         let playback = site.playback.as_ref().filter(|_| takes_goals);
         Ok(Self {
-            senses: Senses::new(node, site.floor.clone(), &site.wire.roster()[id].model, site.starts[id], saved)?,
+            senses: Senses::new(
+                node,
+                site.scenario.floor.clone(),
+                &site.scenario.robots[id].model,
+                site.scenario.robots[id].start,
+                saved,
+            )?,
             pilot,
             id,
             health: Health::new(&name),
             name,
             node: node.clone(),
             clock: Clock::of(node),
-            agent: TapedAgent::new(site.agent_config(id), site.floor.clone(), tape.as_deref())?,
+            agent: TapedAgent::new(site.agent_config(id), site.scenario.floor.clone(), tape.as_deref())?,
             is_stopped: false,
             is_down: false,
             waiting_goals: playback.map(|playback| playback.scenario.robots[id].goals.clone()),
@@ -218,8 +216,7 @@ impl Robot {
     fn follow_scenario(&mut self) -> bool {
         let site = self.common.site.clone();
         let Some(playback) = site.playback.as_ref().filter(|playback| playback.time().is_some()) else { return true };
-        let faults = [FaultKind::Dead, FaultKind::CarriedOff, FaultKind::AgentDown].map(|kind| kind(self.id));
-        let was_down = std::mem::replace(&mut self.is_down, playback.suffers(&faults));
+        let was_down = std::mem::replace(&mut self.is_down, playback.suffers(&FaultKind::of_agent(self.id)));
         if was_down && !self.is_down {
             let reached = self.goals.len().saturating_sub(self.agent.goals_left().max(1));
             self.waiting_goals.get_or_insert(self.goals.split_off(reached));

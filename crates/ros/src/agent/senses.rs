@@ -64,13 +64,7 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(
-        node: &Node,
-        floor: Arc<Floor>,
-        model: &RobotModel,
-        start: Option<Pose>,
-        saved: Option<Fix>,
-    ) -> Result<Self> {
+    pub fn new(node: &Node, floor: Arc<Floor>, model: &RobotModel, start: Pose, saved: Option<Fix>) -> Result<Self> {
         let source = match node.parameter("pose_source", "scan".to_owned(), "scan, tf, topic or odom")?.as_str() {
             "scan" => PoseSource::Scan,
             "tf" => PoseSource::Tf,
@@ -82,7 +76,7 @@ impl Senses {
         ensure!((0.0..10.0).contains(&pose_error), "parameter pose_error must be from 0 to 10 m, not {pose_error}");
         let given_mount = tf::given_mount(node)?;
         let mut localizer = Localizer::new(floor);
-        if let Some(start) = start.filter(|_| source == PoseSource::Scan && saved.is_none()) {
+        if source == PoseSource::Scan && saved.is_none() {
             localizer.place(start);
         }
         let saved = saved.filter(|_| source == PoseSource::Scan);
@@ -106,8 +100,7 @@ impl Senses {
 
     pub fn odometry(&mut self, now: f64, message: Odometry) -> Result<Input> {
         let (pose, twist) = (convert::pose(&message.pose.pose), convert::twist(&message.twist.twist));
-        let is_plausible = pose.position.length() < 1e6 && twist.linear.hypot(twist.angular) < 100.0;
-        ensure!(is_plausible && pose.yaw.is_finite(), "a number is out of range");
+        ensure!(pose.is_valid() && twist.linear.hypot(twist.angular) < 100.0, "a number is out of range");
         self.localizer.odometry(convert::seconds(&message.header.stamp), pose);
         if let Some(resumed) = self.saved.take().and_then(|saved| saved.resume(pose)) {
             self.localizer.place(resumed);

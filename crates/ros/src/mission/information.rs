@@ -87,7 +87,7 @@ pub fn information(wire: &Wire, message: &msg::Information) -> Vec<Information> 
         Information::Victim { area: area as AreaId, seen, victim: Victim { hp, buriedness, damage } }
     });
     let positions = message.positions.iter().filter_map(|it| {
-        let position = Some(convert::point(&it.position)).filter(|position| position.length() < 1e6)?;
+        let position = Some(convert::point(&it.position)).filter(|&position| swarm_world::is_place(position))?;
         Some(Information::Position { robot: wire.id(&it.robot).ok()?, position })
     });
     let transfers = (message.transfers.iter())

@@ -1,7 +1,6 @@
 //! The file in which a centre's tasks outlive it.
 
 use std::fs::File;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -33,10 +32,7 @@ impl Journal {
         std::fs::create_dir_all(path.with_file_name(""))?;
         let lock = File::options().append(true).create(true).open(lock_path(&path))?;
         lock.try_lock().context("another centre uses it")?;
-        let ledger = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            bytes => Some(serde_json::from_slice(&bytes?).context("cannot read it; move it away to start afresh")?),
-        };
+        let ledger = state_file::read(&path).context("cannot read it; move it away to start afresh")?;
         Ok((Self { path, _lock: lock, saved_revision: None }, ledger))
     }
 

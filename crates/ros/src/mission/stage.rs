@@ -100,7 +100,7 @@ impl Stage {
                 host::send(publisher, msg::Sight { information, water, is_carrying });
             }
         }
-        let lights = self.site.habitat.marks(self.poses.iter().map(|(&robot, &pose)| (robot, pose)));
+        let lights = self.site.scenario.habitat.marks(self.poses.iter().map(|(&robot, &pose)| (robot, pose)));
         self.canvas.draw(&self.clock, self.disaster.iter().flat_map(Disaster::marks).chain(lights).collect());
     }
 }

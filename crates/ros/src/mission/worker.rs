@@ -88,7 +88,7 @@ impl Robot {
     fn new(node: &Node, site: &Site) -> Result<Self> {
         let id = site.wire.id(&host::robot_name(node)).context("the node's namespace must be its robot's name")?;
         let model = site.wire.roster()[id].model.clone();
-        let mind = match Vehicle::new(id, model, site.habitat.clone(), site.floor.clone()) {
+        let mind = match Vehicle::new(id, model, site.scenario.habitat.clone(), site.scenario.floor.clone()) {
             Some(vehicle) => Mind::Behaviour {
                 vehicle,
                 radio: Radio::new(Machine::Robot(id)),

@@ -14,8 +14,8 @@ const MOST_CELLS: f64 = 2000.0;
 
 /// The map's grid, or else open floor around walls and robots, with the polygons drawn in.
 pub fn message(site: &Site, stamp: Time) -> OccupancyGrid {
-    let mut grid = site.floor.grid().cloned().unwrap_or_else(|| open_grid(site));
-    for polygon in site.floor.polygons() {
+    let mut grid = site.scenario.floor.grid().cloned().unwrap_or_else(|| open_grid(site));
+    for polygon in site.scenario.floor.polygons() {
         let in_cells = polygon.iter().map(|&corner| grid.origin.to_local(corner) / grid.resolution);
         let Some(Bounds { min, max }) = Bounds::of(in_cells) else { continue };
         for y in min.y as usize..(max.y.ceil() as usize).min(grid.height) {
@@ -23,7 +23,9 @@ pub fn message(site: &Site, stamp: Time) -> OccupancyGrid {
                 let centre = grid.origin.to_parent(Vec2::new(x as f64 + 0.5, y as f64 + 0.5) * grid.resolution);
                 let cell = &mut grid.cells[y * grid.width + x];
                 // A wall thinner than a cell still shows.
-                if *cell == Cell::FREE && site.floor.clearance(centre, grid.resolution) < 0.49 * grid.resolution {
+                if *cell == Cell::FREE
+                    && site.scenario.floor.clearance(centre, grid.resolution) < 0.49 * grid.resolution
+                {
                     *cell = Cell::OCCUPIED;
                 }
             }
@@ -43,7 +45,7 @@ pub fn message(site: &Site, stamp: Time) -> OccupancyGrid {
 }
 
 fn open_grid(site: &Site) -> Grid {
-    let corners = site.floor.polygons().iter().flatten().copied();
+    let corners = site.scenario.floor.polygons().iter().flatten().copied();
     let bounds = Bounds::of(corners.chain(site.places())).unwrap_or(Bounds::around(Vec2::ZERO, 0.0)).grown(2.0);
     let resolution = FINEST.max(bounds.size().max_element() / MOST_CELLS);
     let size = (bounds.size() / resolution).ceil();

@@ -8,9 +8,9 @@ use nav_msgs::msg::Path;
 use rclrs::{IntoPrimitiveOptions, Node, Publisher};
 use swarm_nav_msgs::msg;
 use swarm_nav_msgs::srv::{PlanRoute_Request, PlanRoute_Response, Retire_Response};
-use swarm_planner::{Planner, PlannerConfig, route_radius};
+use swarm_planner::{Planner, PlannerConfig};
 use swarm_protocol::{AgentState, RobotId, Status};
-use swarm_roadmap::path_length;
+use swarm_roadmap::{path_length, route_radius};
 use swarm_sim::Machine;
 use swarm_sim::scenario::FaultKind;
 use swarm_world::{Goal, Pose, Vec2};
@@ -122,13 +122,17 @@ impl Station {
 
     pub fn draw(&mut self) {
         let (now, header) = (self.clock.now(), self.clock.header(MAP_FRAME));
-        if is_watched(&self.markers) {
+        if host::is_watched(&self.markers) {
             let portraits = (0..self.lines.len()).map(|robot| self.portrait(now, robot));
             host::send(&self.markers, markers::fleet(&header, portraits));
         }
         // Only a robot can say how much pose error its routes must allow for.
-        if !self.is_roadmap_drawn && is_watched(&self.roadmap) && self.lines.iter().any(|line| line.heard.is_some()) {
-            let roadmap = self.planner.roadmap(self.widest(), &self.site.places());
+        if !self.is_roadmap_drawn
+            && host::is_watched(&self.roadmap)
+            && self.lines.iter().any(|line| line.heard.is_some())
+        {
+            let radius = self.widest();
+            let roadmap = self.planner.roadmaps_mut().covering(radius, &self.site.places());
             host::send(&self.roadmap, markers::roadmap(header, &roadmap));
             self.is_roadmap_drawn = true;
         }
@@ -154,10 +158,12 @@ impl Station {
         let mut plan = || {
             ensure!(start.is_finite() && goal.is_finite(), "start and goal must be finite");
             let named = (!request.robot.is_empty()).then(|| self.site.wire.id(&request.robot)).transpose()?;
-            let Some(robot) = named else { return Ok(self.planner.route(self.widest(), start, goal)) };
-            let start = Pose { position: start, ..self.pose(robot).unwrap_or_default() };
+            let widest = self.widest();
+            let Some(robot) = named else { return Ok(self.planner.roadmaps_mut().route(widest, start, goal)) };
+            let start = Pose { position: start, ..self.pose(robot) };
             let (model, goal) = (&self.site.wire.roster()[robot].model, Goal { position: goal, yaw: None });
-            Ok(self.planner.route_of(model, self.pose_error(robot), start, goal))
+            let pose_error = self.pose_error(robot);
+            Ok(self.planner.roadmaps_mut().route_of(model, pose_error, start, goal))
         };
         match plan() {
             Ok(Ok(route)) => PlanRoute_Response {
@@ -184,7 +190,7 @@ impl Station {
     /// Selects the robot nearest to the click.
     pub fn select(&mut self, click: &PointStamped) {
         let point = convert::point(&click.point);
-        let distances = (0..self.lines.len()).filter_map(|it| Some((it, self.pose(it)?.position.distance(point))));
+        let distances = (0..self.lines.len()).map(|it| (it, self.pose(it).position.distance(point)));
         let nearest = distances.filter(|(_, distance)| distance.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1));
         self.selection.robot = nearest.map(|(robot, _)| robot);
     }
@@ -219,8 +225,8 @@ impl Station {
         self.lines[robot].heard.as_ref().map_or(0.0, |(state, _)| state.pose_error)
     }
 
-    fn pose(&self, robot: RobotId) -> Option<Pose> {
-        self.lines[robot].heard.as_ref().map(|(state, _)| state.pose).or(self.site.starts[robot])
+    fn pose(&self, robot: RobotId) -> Pose {
+        self.lines[robot].heard.as_ref().map_or(self.site.scenario.robots[robot].start, |(state, _)| state.pose)
     }
 
     fn condition(&self, now: f64, robot: RobotId) -> (Level, String) {
@@ -235,8 +241,8 @@ impl Station {
     fn portrait(&self, now: f64, robot: RobotId) -> Option<Portrait> {
         let (member, line) = (&self.site.wire.roster()[robot], &self.lines[robot]);
         let (level, text) = self.condition(now, robot);
-        Some(Portrait {
-            pose: self.pose(robot).filter(|_| !line.is_retired)?,
+        (!line.is_retired).then(|| Portrait {
+            pose: self.pose(robot),
             radius: member.model.radius,
             footprint: member.model.footprint.clone(),
             label: format!("{}: {text}", member.name),
@@ -260,11 +266,6 @@ impl Station {
 }
 
 fn new_planner(site: &Site) -> Planner {
-    let traffic = site.playback.as_ref().is_none_or(|playback| playback.scenario.traffic);
-    let config = PlannerConfig { incarnation: host::random(), seed: site.seed, traffic };
-    Planner::new(config, site.floor.clone(), site.wire.roster())
-}
-
-fn is_watched(publisher: &Publisher<MarkerArray>) -> bool {
-    publisher.get_subscription_count().is_ok_and(|count| count > 0)
+    let config = PlannerConfig { incarnation: host::random(), seed: site.seed, traffic: site.scenario.traffic };
+    Planner::new(config, site.scenario.floor.clone(), site.wire.roster())
 }

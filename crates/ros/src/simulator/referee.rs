@@ -6,10 +6,9 @@ use std::sync::Arc;
 use anstream::println;
 use anyhow::Result;
 use swarm_nav_msgs::msg::{Rescue, TaskList};
-use swarm_planner::{Planner, PlannerConfig, route_radius};
 use swarm_protocol::{RobotId, Status};
 use swarm_report::{Extras, RunFolder};
-use swarm_roadmap::Roadmap;
+use swarm_roadmap::{Roadmap, Roadmaps, route_radius};
 use swarm_sim::{Score, Summary, View, World};
 use swarm_world::{Mark, Vec2};
 
@@ -128,9 +127,8 @@ impl View for Seen<'_> {
     /// Made again from the planner's seed, since no topic carries it.
     fn roadmap(&self) -> Option<Arc<Roadmap>> {
         let scenario = self.0.scenario();
-        let config = PlannerConfig { incarnation: 0, seed: self.1.seed, traffic: false };
         let starts: Vec<_> = scenario.robots.iter().map(|robot| robot.start.position).collect();
         let radius = route_radius(scenario.robots[0].model.radius, scenario.pose_error);
-        Some(Planner::new(config, scenario.floor.clone(), &[]).roadmap(radius, &starts))
+        Some(Roadmaps::new(scenario.floor.clone(), self.1.seed).covering(radius, &starts))
     }
 }

@@ -1,4 +1,3 @@
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -26,11 +25,7 @@ impl LatchFile {
 
     /// The saved latch. A file that cannot be read may have held a stop, and so counts as one.
     pub fn load(&self) -> StopLatch {
-        let saved = match std::fs::read(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return StopLatch::default(),
-            bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
-        };
-        saved.unwrap_or_else(|error| {
+        state_file::read(&self.path).map(Option::unwrap_or_default).unwrap_or_else(|error| {
             tracing::error!("{}: {error}; it may have held a fleet stop, so the fleet stops", self.path.display());
             let mut latch = StopLatch::default();
             super::stop(&mut latch);

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use swarm_protocol::RobotId;
 use swarm_world::yaml::{NonNegative, Positive};
 
-use super::Robot;
+use super::Scenario;
 use crate::Machine;
 
 /// Something that is wrong for a time.
@@ -17,6 +17,13 @@ pub struct Fault {
     pub at: f64,
     /// For how long, s; infinite if for good.
     pub duration: f64,
+}
+
+impl FaultKind {
+    /// The faults under which a robot's agent does not run.
+    pub fn of_agent(robot: RobotId) -> [Self; 3] {
+        [Self::Dead(robot), Self::CarriedOff(robot), Self::AgentDown(robot)]
+    }
 }
 
 impl Fault {
@@ -77,10 +84,8 @@ pub(super) struct FaultEntry {
 }
 
 impl FaultEntry {
-    pub fn check(mut self, robots: &[Robot]) -> Result<Fault, String> {
-        let find = |name: &str| {
-            robots.iter().position(|robot| robot.name == name).ok_or(format!("there is no robot `{name}`"))
-        };
+    pub fn check(mut self, scenario: &Scenario) -> Result<Fault, String> {
+        let find = |name: &str| scenario.find(name);
         let needed = |key: &str| format!("this kind of fault needs `{key}`");
         let machine = |key: &str, name: Option<String>| match name.ok_or(needed(key))?.as_str() {
             "planner" => Ok(Machine::Planner),

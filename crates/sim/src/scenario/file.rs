@@ -14,7 +14,7 @@ use serde::Deserialize;
 use swarm_agent::Method;
 use swarm_behaviour::Light;
 use swarm_world::yaml::{self, FileError, Fraction, Lined, NonNegative, Positive, Real};
-use swarm_world::{Bounds, Floor, Grid, Pose, RobotModel, Segment, Vec2};
+use swarm_world::{Bounds, Floor, Grid, Pose, RobotModel, Vec2};
 
 use self::formation::FormationEntry;
 use self::place::Place;
@@ -230,7 +230,7 @@ impl ScenarioFile {
             })?;
         }
         for entry in self.faults {
-            scenario.faults.push(entry.check(|entry| entry.check(&scenario.robots))?);
+            scenario.faults.push(entry.check(|entry| entry.check(&scenario))?);
         }
         let has_vehicles = !self.vehicles.is_empty();
         let mut habitat = vehicles::habitat(self.lights)?;
@@ -308,7 +308,7 @@ fn polygons(entries: Vec<Polygon>) -> Result<Vec<Vec<Vec2>>, String> {
     let mut check = |corners: Vec<[Real; 2]>| {
         let corners = points(&corners);
         vertices += corners.len();
-        length += corners.windows(2).map(|pair| Segment::new(pair[0], pair[1]).length()).sum::<f64>();
+        length += swarm_roadmap::path_length(&corners);
         match corners.len() {
             ..3 => Err("a polygon needs three or more points".to_owned()),
             _ if vertices > MAX_VERTICES => Err(format!("the polygons have over {MAX_VERTICES} points")),

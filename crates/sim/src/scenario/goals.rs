@@ -1,8 +1,7 @@
 //! Finds the goals and tasks that no run can meet.
 
 use swarm_mission::{Dispatcher, Job};
-use swarm_planner::{Roadmaps, route_radius};
-use swarm_roadmap::settle;
+use swarm_roadmap::{Roadmaps, route_radius, settle};
 use swarm_world::{Failure, Goal, Place, RobotModel};
 
 use super::{Robot, Scenario};

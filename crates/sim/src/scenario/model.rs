@@ -1,13 +1,12 @@
 //! The `model` key: a preset's name, or the figures written out.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use swarm_world::yaml::{self, Positive, Real};
+use swarm_world::yaml::{Positive, Real};
 use swarm_world::{Footprint, RobotModel, Vec2};
 
 use super::shipped::{self, MODELS};
@@ -18,9 +17,7 @@ pub struct ModelEntry(pub RobotModel);
 
 /// The shipped model of this name.
 pub fn preset(name: &str) -> Result<RobotModel, String> {
-    let unknown = || format!("unknown model `{name}`; the presets are {}", shipped::names(&MODELS).join(", "));
-    let text = shipped::text(&MODELS, format!("{name}.yaml")).ok_or_else(unknown)?;
-    yaml::parse::<Figures>(text, Path::new(name)).map_err(|error| error.to_string())?.check()
+    shipped::preset::<Figures>(&MODELS, "model", name)?.check()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
 use swarm_world::parse_moving_ai;
-use swarm_world::yaml::FileError;
+use swarm_world::yaml::{self, FileError};
 
 use super::{Scenario, Setting, setting};
 
@@ -21,6 +22,13 @@ pub(super) fn names(folder: &'static Dir) -> Vec<&'static str> {
     let mut names: Vec<_> = folder.files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
     names.sort_unstable();
     names
+}
+
+/// The file of this `name` in `folder`, which holds each `kind` of something.
+pub(super) fn preset<T: DeserializeOwned>(folder: &'static Dir, kind: &str, name: &str) -> Result<T, String> {
+    let unknown = || format!("unknown {kind} `{name}`; the presets are {}", names(folder).join(", "));
+    let text = text(folder, format!("{name}.yaml")).ok_or_else(unknown)?;
+    yaml::parse(text, Path::new(name)).map_err(|error| error.to_string())
 }
 
 pub(super) fn text(folder: &'static Dir, file: impl AsRef<Path>) -> Option<&'static str> {

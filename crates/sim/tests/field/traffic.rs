@@ -94,7 +94,8 @@ fn a_robot_whose_goal_is_in_a_busy_door_arrives_though_it_gets_no_rest() {
         let (x, y) = (if index.is_multiple_of(2) { 1.0 } else { -1.0 }, 0.5 * index as f64 - 1.5);
         format!("  - {{name: p{index}, start: [{x}, {y}], goals: {:?}}}\n", [[-x, y], [x, y]].repeat(30))
     };
-    let robots = format!("robots:\n  - {{name: a, start: [-2, 0], goal: [0, 0]}}\n{}", (0..7).map(patrol).collect::<String>());
+    let robots =
+        format!("robots:\n  - {{name: a, start: [-2, 0], goal: [0, 0]}}\n{}", (0..7).map(patrol).collect::<String>());
     let (mut visits, mut was_there, mut has_arrived) = (0, false, false);
     run_watching(&scenario(&["time_limit: 400\n", &two_rooms(0.1, 0.45), &robots]), |simulation| {
         let state = simulation.state(0).unwrap();

@@ -20,7 +20,7 @@ pub(super) fn largest_disc(corners: &[Vec2], tree: &ObbTree, bounds: Bounds) -> 
     let (middle, inwards) = (corners[0].midpoint(corners[1]), (corners[1] - corners[0]).perp());
     let beside_an_edge =
         (1..60).map(|halvings| disc_at(middle + inwards * 0.5f64.powi(halvings))).find(|disc| disc.1 > 0.0);
-    let whole = disc_at(bounds.min.midpoint(bounds.max));
+    let whole = disc_at(bounds.centre());
     let mut best = beside_an_edge.filter(|disc| disc.1 > whole.1 * CLOSE_ENOUGH).unwrap_or(whole);
 
     // Each square is its centre and half its side. Positive floats are in the order of their bits.

@@ -40,14 +40,9 @@ impl Edge {
         if self.crosses(other) { 0.0 } else { gap }
     }
 
-    /// Rounding can put the ends of two segments of one line on both sides of each other, so the boxes must meet too.
     #[inline]
     pub fn crosses(&self, other: &Edge) -> bool {
-        let (ours, theirs) = (self.segment(), other.segment());
-        let reaches = |a: &Segment, b: &Segment| a.bounds().max.cmpge(b.bounds().min).all();
-        (ours.faces(other.from) != ours.faces(other.to)) & (theirs.faces(self.from) != theirs.faces(self.to))
-            && reaches(&ours, &theirs)
-            && reaches(&theirs, &ours)
+        self.segment().crosses(&other.segment())
     }
 }
 

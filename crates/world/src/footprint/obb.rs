@@ -18,7 +18,7 @@ pub(super) struct Obb {
 impl Obb {
     #[inline]
     pub fn upright(bounds: Bounds) -> Self {
-        Self { centre: bounds.min.midpoint(bounds.max), axis: Vec2::X, half: bounds.size() / 2.0 }
+        Self { centre: bounds.centre(), axis: Vec2::X, half: bounds.size() / 2.0 }
     }
 
     /// The first axis is the principal one of the edges, taken as even wires, so crowded corners do not sway it.

@@ -189,9 +189,7 @@ impl FleetFile {
 
 impl MemberEntry {
     fn check(self, earlier: &[Wiring]) -> Result<(RobotEntry, Wiring), String> {
-        let unknown = || format!("unknown base `{}`; the presets are {}", self.base, shipped::names(&BASES).join(", "));
-        let text = shipped::text(&BASES, format!("{}.yaml", self.base)).ok_or_else(unknown)?;
-        let usual: Base = yaml::parse(text, Path::new(&self.base)).map_err(|error| error.to_string())?;
+        let usual: Base = shipped::preset(&BASES, "base", &self.base)?;
         let wiring = Wiring {
             base: Base {
                 command_topic: self.command_topic.unwrap_or(usual.command_topic),

@@ -1,13 +1,11 @@
 //! The `lights` and `vehicles` keys. `docs/behaviours.md` describes them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_behaviour::{Brain, Colour, Habitat, Light};
-use swarm_world::yaml;
 
 use crate::scenario::{Scenario, shipped};
 
@@ -73,7 +71,5 @@ impl VehicleEntry {
 }
 
 fn preset(name: &str) -> Result<Brain, String> {
-    let unknown = || format!("unknown preset `{name}`; the presets are {}", shipped::names(&PRESETS).join(", "));
-    let text = shipped::text(&PRESETS, format!("{name}.yaml")).ok_or_else(unknown)?;
-    yaml::parse(text, Path::new(name)).map_err(|error| error.to_string())
+    shipped::preset(&PRESETS, "preset", name)
 }
