@@ -142,24 +142,24 @@ impl<T: JsonSchema> JsonSchema for Lined<T> {
 
 /// Defines a number type that a file can only fill with values in a range.
 macro_rules! ranged {
-    ($name:ident, $range:expr, $expected:literal) => {
+    ($name:ident, $least:literal, $most:literal, $expected:literal) => {
         #[doc = concat!("A number ", $expected, ".")]
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
-        pub struct $name(#[schemars(range(min = *($range).start(), max = *($range).end()))] pub f64);
+        pub struct $name(#[schemars(range(min = $least, max = $most))] pub f64);
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                number_in(deserializer, $range, $expected).map(Self)
+                number_in(deserializer, $least..=$most, $expected).map(Self)
             }
         }
     };
 }
 
-ranged!(Real, -1e5..=1e5, "from -100000 to 100000");
-ranged!(Positive, 1e-4..=1e7, "above zero (0.0001 to 10000000)");
-ranged!(NonNegative, 0.0..=1e7, "from 0 to 10000000");
-ranged!(Angle, -10.0..=10.0, "in radians, from -10 to 10");
-ranged!(Fraction, 0.0..=1.0, "from 0 to 1");
+ranged!(Real, -1e5, 1e5, "from -100000 to 100000");
+ranged!(Positive, 1e-4, 1e7, "above zero (0.0001 to 10000000)");
+ranged!(NonNegative, 0.0, 1e7, "from 0 to 10000000");
+ranged!(Angle, -10.0, 10.0, "in radians, from -10 to 10");
+ranged!(Fraction, 0.0, 1.0, "from 0 to 1");
 
 fn number_in<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
