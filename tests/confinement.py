@@ -29,6 +29,10 @@ def main(folder):
         graph.until(lambda: "the scenario begins" in confined.output, "the simulation")
         graph.spin(LISTENING)
         assert commands == []
+        # With the settings of an RViz that is started by hand.
+        usual = ["ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "FASTDDS_BUILTIN_TRANSPORTS=DEFAULT", "ROS_STATIC_PEERS="]
+        neighbour = graph.start(*desk, "env", *usual, "swarm", "retire", "ada")
+        graph.until(lambda: "still heard" in neighbour.output, "an answer to a program on the same machine")
         confined.interrupt()
         graph.start(*up, "--on-network")
         graph.until(lambda: commands, "the commands of a simulation that is not confined")

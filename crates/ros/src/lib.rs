@@ -1,4 +1,4 @@
-//! The ROS 2 nodes: conversion and wiring around the logic crates, and no decisions.
+//! The ROS 2 nodes: conversion and wiring around the logic crates.
 //!
 //! A node keeps its state in an rclrs `Worker`, whose callbacks run on one thread. Each wake of a worker polls all its
 //! subscriptions, so a process that serves many robots gives each robot a worker of its own.

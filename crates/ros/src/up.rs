@@ -13,8 +13,8 @@ use crate::launch::{NodeList, Program, absolute};
 use crate::scratch::Scratch;
 use crate::{mission, rviz, simulator, site, supervisor, tf, transport};
 
-/// Up to so many robots each have an agent process. On one machine Fast DDS finds 32 processes, and the cost of
-/// discovery grows with the square of their number.
+/// Up to so many robots each have an agent process. A viewer may look for only 32 processes on its machine, and
+/// the cost of discovery grows with the square of their number.
 const MOST_SEPARATE: usize = 24;
 /// With `--urg-driver` a robot takes three of those processes.
 const MOST_EMULATED: usize = MOST_SEPARATE / 3;
