@@ -4,6 +4,7 @@ use std::any::Any;
 use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use anstream::eprintln;
 use anyhow::{Context as _, Result, bail};
@@ -21,6 +22,11 @@ use crate::transport::{self, Cargo};
 
 /// The exit code for bad parameters or files.
 pub const BAD_INPUT: u8 = 2;
+/// How long leaving the graph may take.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// Keeps the process in the graph until [`leave`].
+static LAST_NODE: Mutex<Option<Node>> = Mutex::new(None);
 
 /// The `main` of a node's executable: calls `start`, then spins until a signal or [`Exit::request`].
 ///
@@ -29,12 +35,24 @@ pub fn run<Running>(name: &str, start: impl FnOnce(&mut Host) -> Result<Running>
     exit_code(spin(name, std::env::args(), start).map(|_| ExitCode::SUCCESS))
 }
 
-/// Prints an error, and turns it into [`BAD_INPUT`].
+/// Prints an error, turns it into [`BAD_INPUT`], and [leaves](leave).
 pub fn exit_code(result: Result<ExitCode>) -> ExitCode {
-    result.unwrap_or_else(|error| {
+    leave(result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(BAD_INPUT)
-    })
+    }))
+}
+
+/// Leaves the graph, as the last thing that a process does. Fast DDS spins for ever if it is shut down just while it
+/// discovers something, so the process then ends by force, with the same `code`.
+pub fn leave(code: ExitCode) -> ExitCode {
+    let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == code).unwrap_or(1);
+    std::thread::spawn(move || {
+        std::thread::sleep(FAREWELL);
+        signal_hook::low_level::exit(number.into())
+    });
+    drop(LAST_NODE.lock().map(|mut node| node.take()));
+    code
 }
 
 /// Like [`run`], for commands that have their own arguments and exit codes. Gives the signal that ended it, if any.
@@ -65,6 +83,7 @@ pub fn spin<Running>(
     let mut executor = context.create_basic_executor();
     let node = executor.create_node(name.enable_rosout(false).start_parameter_services(has_parameters))?;
     drop(profile);
+    *LAST_NODE.lock().expect("a panic aborts the process") = Some(node.clone());
     let mut host = Host { node, role: name.into(), exit: exit.clone(), kept: Vec::new() };
     let running = start(&mut host).with_context(|| host.node.fully_qualified_name())?;
     let errors = executor.spin(SpinOptions::new().until_promise_resolved(halted));

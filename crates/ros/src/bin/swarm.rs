@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anstream::println;
 use swarm_cli::live::Live;
 use swarm_ros::watchdog::operator::{self, Order};
-use swarm_ros::{doctor, fleet, planner, rviz, up};
+use swarm_ros::{doctor, fleet, host, planner, rviz, up};
 
 fn main() -> ExitCode {
-    swarm_cli::main(|verb| match verb {
+    host::leave(swarm_cli::main(|verb| match verb {
         Live::Up(options) => up::run(&options),
         Live::Robot { start, name } => fleet::run(&start, Some(&name)),
         Live::Station(start) => fleet::run(&start, None),
@@ -22,5 +22,5 @@ fn main() -> ExitCode {
             println!("{}", rviz::configuration(&scenario.roster(), &scenario.floor)?);
             Ok(ExitCode::SUCCESS)
         }
-    })
+    }))
 }
