@@ -265,7 +265,7 @@ def test_stop_and_resume_from_the_command_line(graph):
     assert fleet.run("stop") == (0, "Stopped: a, b\n")
     fleet.until_status("a", Status.STOPPED)
     fleet.until_standing("a")
-    assert fleet.run("doctor", "--seconds=3") == (1, "Robots: a, b\n- the fleet is stopped, until `swarm resume`\n")
+    assert fleet.run("doctor") == (1, "Robots: a, b\n- the fleet is stopped, until `swarm resume`\n")
     assert fleet.run("resume") == (0, "Resumed: a, b\n")
     fleet.arrives("a")
     assert fleet.computers["b"].interrupt() == 0

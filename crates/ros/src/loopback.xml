@@ -20,6 +20,9 @@
       <userTransports><transport_id>loopback</transport_id><!-- more --></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
       <builtin>
+        <!-- A new process drops the replies that come while it is still announcing itself, which on loopback is most
+             of them. It then waits for the others' next announcements, by default up to 3 s. -->
+        <discovery_config><leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement></discovery_config>
         <!-- A locator of its own takes the place of multicast. -->
         <metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList>
         <initialPeersList><locator><udpv4><address>127.0.0.1</address></udpv4></locator></initialPeersList>
