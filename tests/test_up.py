@@ -83,6 +83,26 @@ def test_killed_processes_are_started_again(graph):
     assert swarm.process.output.count("starting it again") == 2
 
 
+def test_a_killed_agent_drives_to_no_goal_that_is_done_or_replaced(graph):
+    scenario = write_scenario(graph.folder, [robot("a", (0, 0), goals=[[1, 0], [4, 0]])])
+    swarm = Swarm(graph, scenario, "--stay").until_started()
+
+    def restart():
+        incarnation = swarm.states["a"].incarnation
+        os.kill(swarm.pid_of("agent", "a"), signal.SIGKILL)
+        swarm.until_state("a", lambda state: state.incarnation != incarnation, "to restart")
+
+    swarm.until_state("a", lambda state: state.pose.position.x > 2, "to pass its first goal")
+    restart()
+    swarm.until_state("a", lambda state: state.pose.position.x < 1.9 or state.status.code == Status.ARRIVED, "to go on")
+    assert swarm.place("a")[0] > 3.8
+    graph.publisher(PoseStamped, "/a/goal_pose").publish(pose_at(4, 1))
+    swarm.until_state("a", lambda state: state.pose.position.y > 0.5, "to take a new goal")
+    restart()
+    graph.spin(3)
+    assert swarm.states["a"].status.code == Status.IDLE and swarm.place("a")[1] > 0.5
+
+
 def test_a_goal_that_cannot_be_reached_fails_the_run(graph):
     wide = robot("a", (-2, 0), (2, 0), model=BRISK | {"radius": 0.45})
     swarm = Swarm(graph, write_scenario(graph.folder, [wide], obstacles=TWO_ROOMS))

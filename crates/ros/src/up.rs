@@ -99,11 +99,13 @@ fn node_list(scenario: &Scenario, up: &Up, scratch: &Scratch) -> Result<NodeList
         let groups = robots.chunks(robots.len().div_ceil(robots.len().div_ceil(GROUP))).enumerate();
         groups.map(|(index, group)| serving(player("agent", "", &format!("agents_{index}")), group)).collect()
     };
+    let progress = scratch.file("progress")?;
     let agents = agents.into_iter().map(|agent| {
         let agent = tapes.iter().fold(agent, |agent, folder| agent.parameter("record", folder.as_str()));
         (agent.parameter("pose_source", "odom").parameter("pose_error", scenario.pose_error))
             .parameter("scanner_mount", vec![0.0; 3])
             .parameter("backup_stop", true)
+            .parameter("progress", progress.as_str())
     });
 
     let mut scanners = Vec::new();

@@ -5,6 +5,7 @@ mod goals;
 mod health;
 mod pose_file;
 mod robot;
+mod script;
 mod senses;
 
 use std::sync::Arc;

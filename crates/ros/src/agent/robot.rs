@@ -25,6 +25,7 @@ use super::backup_stop::BackupStop;
 use super::goals::{self, Progress, Request, Server};
 use super::health::Health;
 use super::pose_file::Fix;
+use super::script::Script;
 use super::senses::Senses;
 use crate::clock::Clock;
 use crate::convert::{self, MAP_FRAME};
@@ -47,6 +48,7 @@ pub struct Robot {
     /// The goals to give the agent once it is up and the scenario has started.
     waiting_goals: Option<Vec<Goal>>,
     goals: Vec<Goal>,
+    script: Option<Script>,
     servers: Vec<Box<dyn Server>>,
     /// The action goal being driven to, and since when.
     request: Option<(Box<dyn Request>, f64)>,
@@ -76,7 +78,10 @@ impl Robot {
         let started = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
         let tape = folder.map(|folder| Path::new(&folder).join(format!("{name}-{started}.mcap")));
         let takes_goals = pilot == Pilot::None;
-        let playback = site.playback.as_ref().filter(|_| takes_goals);
+        let progress = node.optional::<String>("progress", "Keep in this folder which scenario goals are done")?;
+        let script = (takes_goals && site.playback.is_some())
+            .then(|| Script::open(&site.scenario.robots[id], progress.as_deref().map(Path::new)))
+            .transpose()?;
         Ok(Self {
             senses: Senses::new(
                 node,
@@ -94,7 +99,8 @@ impl Robot {
             agent: TapedAgent::new(site.agent_config(id), site.scenario.floor.clone(), tape.as_deref())?,
             is_stopped: false,
             is_down: false,
-            waiting_goals: playback.map(|playback| playback.scenario.robots[id].goals.clone()),
+            waiting_goals: script.as_ref().map(Script::goals_left),
+            script,
             goals: Vec::new(),
             servers: if takes_goals { goals::servers(node, with_nav2)? } else { Vec::new() },
             request: None,
@@ -224,12 +230,21 @@ impl Robot {
             self.agent.handle(self.clock.now(), Input::Stop(self.is_stopped));
         }
         if let Some(goals) = self.waiting_goals.take_if(|_| !self.is_down) {
-            self.set_goals(goals);
+            self.give_goals(goals);
+        }
+        if let Some(script) = self.script.as_mut().filter(|_| !self.is_down) {
+            script.note(self.agent.goals_left().max(1));
         }
         !self.is_down
     }
 
+    /// Takes goals from outside, in place of the scenario's.
     fn set_goals(&mut self, goals: Vec<Goal>) {
+        self.script.iter_mut().for_each(|script| script.note(0));
+        self.give_goals(goals);
+    }
+
+    fn give_goals(&mut self, goals: Vec<Goal>) {
         (self.waiting_goals, self.goals) = (None, goals.clone());
         self.agent.handle(self.clock.now(), Input::Goals(goals));
     }
