@@ -1,6 +1,7 @@
 """The watchdog and the fleet stop."""
 
 import math
+import subprocess
 import time
 
 import pytest
@@ -140,6 +141,13 @@ def test_a_stop_on_the_same_machine_needs_no_discovery(graph):
     assert stop.wait(60) == 1 and "one on this machine was told" in stop.output
 
 
+def test_the_doctor_finds_a_stop_that_only_the_station_holds(graph):
+    graph.start_node("watchdog", "swarm", fleet=["a"])
+    graph.call(Trigger, "/swarm/stop_fleet")
+    doctor = graph.start("swarm", "doctor")
+    assert doctor.wait(60) == 1 and "the fleet is stopped" in doctor.output
+
+
 def test_a_robot_stands_while_it_does_not_hear_the_station(graph):
     graph.start_node("watchdog", "a", station_timeout=1)
     robot = Robot(graph, "a")
@@ -163,3 +171,13 @@ def test_a_bad_parameter_is_named(graph):
     watchdog = graph.start_node("watchdog", max_speed=-1)
     assert watchdog.wait(60) == 2
     assert "max_speed" in watchdog.output
+
+
+def test_a_command_ends_even_if_the_middleware_hangs_on_the_way_out(graph):
+    graph.start_node("watchdog", "a")
+    Robot(graph, "a").reaches((0.2, 0.5))
+    hang = graph.folder / "hang.so"
+    source = "int rcl_node_fini(void) { for (;;); }"
+    subprocess.run(["cc", "-shared", "-x", "c", "-o", hang, "-"], input=source, text=True, check=True)
+    stop = graph.start("env", f"LD_PRELOAD={hang}", "swarm", "stop")
+    assert (stop.wait(60), stop.output) == (0, "Stopped: a\n")

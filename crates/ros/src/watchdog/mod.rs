@@ -205,6 +205,10 @@ impl Watchdog {
         let hold = self.hold();
         let mut reports: Vec<_> = self.bases.iter_mut().map(|base| base.report(hold)).collect();
         let owner = self.sender.trim_start_matches('/');
+        if !self.fleet.is_empty() {
+            let level = if self.latch.is_stopped() { Level::Warn } else { Level::Ok };
+            reports.push(diagnostics::report(owner, "station", level, describe(&self.latch).into(), &[]));
+        }
         reports.extend(
             self.file.failure.clone().map(|text| diagnostics::report(owner, "fleet stop", Level::Error, text, &[])),
         );
