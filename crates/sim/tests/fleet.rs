@@ -52,6 +52,9 @@ fn each_mistake_is_named_with_its_line() {
     let wrong_keys = [
         ("stamp: true", "stamp"),
         ("odom_topic: /odom", "two robots share the topic /odom"),
+        ("command_topic: /a/scan", "two robots share the topic /a/scan"),
+        ("command_topic: cmd_vel_raw", "two uses for the topic /b/cmd_vel_raw"),
+        ("odom_topic: /b/scan", "two uses for the topic /b/scan"),
         ("scan_topic: 'a:=b'", "cannot be a topic"),
         ("hokuyo: {serial_port: /dev/hokuyo}", "needs `scanner_mount`"),
         ("hokuyo: {}, scanner_mount: [0, 0, 0]", "either `serial_port` or `ip_address`"),

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use swarm_agent::Method;
@@ -164,10 +165,10 @@ impl Fleet {
 impl FleetFile {
     fn check(self, path: &Path) -> Result<Fleet, String> {
         check_count(self.fleet.len())?;
-        let (mut robots, mut wiring) = (Vec::new(), Vec::new());
+        let (mut robots, mut wiring, mut topics) = (Vec::new(), Vec::new(), FxHashMap::default());
         for entry in self.fleet {
             let line = entry.line;
-            let (robot, wires) = entry.check(|entry| entry.check(&wiring))?;
+            let (robot, wires) = entry.check(|entry| entry.check(&mut topics))?;
             robots.push(Lined { line, value: robot });
             wiring.push(wires);
         }
@@ -187,8 +188,11 @@ impl FleetFile {
     }
 }
 
+/// The robot that uses each topic, by the topic's full name.
+type Topics = FxHashMap<String, String>;
+
 impl MemberEntry {
-    fn check(self, earlier: &[Wiring]) -> Result<(RobotEntry, Wiring), String> {
+    fn check(self, topics: &mut Topics) -> Result<(RobotEntry, Wiring), String> {
         let usual: Base = shipped::preset(&BASES, "base", &self.base)?;
         let wiring = Wiring {
             base: Base {
@@ -205,7 +209,7 @@ impl MemberEntry {
             pilot: self.pilot,
             pose_error: self.pose_error.map(|error| error.0),
         };
-        wiring.check(earlier)?;
+        wiring.check(&self.name, topics)?;
         if self.start.0.yaw.is_none() {
             return Err(format!("the `start` of {} needs its heading too: [x, y, yaw]", self.name));
         }
@@ -215,22 +219,31 @@ impl MemberEntry {
 }
 
 impl Wiring {
-    fn topics(&self) -> impl Iterator<Item = &String> {
-        [&self.base.command_topic, &self.odom_topic, &self.scan_topic].into_iter().chain(&self.pose_topic)
+    /// With the one from agent to watchdog, on which a base would take commands unchecked.
+    fn topics(&self) -> impl Iterator<Item = &str> {
+        let pose = (self.pose_source == PoseSource::Topic).then(|| self.pose_topic.as_deref().unwrap_or("pose"));
+        ["cmd_vel_raw", &self.base.command_topic, &self.odom_topic, &self.scan_topic].into_iter().chain(pose)
     }
 
-    fn check(&self, earlier: &[Wiring]) -> Result<(), String> {
+    fn check(&self, robot: &str, taken: &mut Topics) -> Result<(), String> {
         let is_word = |word: &str| {
             word.starts_with(|first: char| !first.is_ascii_digit())
                 && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         };
+        let mut own = Vec::new();
         for topic in self.topics() {
             if topic.len() > 128 || !topic.strip_prefix('/').unwrap_or(topic).split('/').all(is_word) {
                 return Err(format!("{topic:?} cannot be a topic's name"));
             }
-            if topic.starts_with('/') && earlier.iter().flat_map(Wiring::topics).any(|other| other == topic) {
+            let topic = if topic.starts_with('/') { topic.to_owned() } else { format!("/{robot}/{topic}") };
+            if own.contains(&topic) {
+                return Err(format!("{robot} has two uses for the topic {topic}"));
+            }
+            // Two robots of one name get their own message.
+            if taken.insert(topic.clone(), robot.to_owned()).is_some_and(|other| other != robot) {
                 return Err(format!("two robots share the topic {topic}: give each a namespace"));
             }
+            own.push(topic);
         }
         let has_one_port = |hokuyo: &Hokuyo| hokuyo.serial_port.is_some() != hokuyo.ip_address.is_some();
         if !self.hokuyo.as_ref().is_none_or(has_one_port) {
