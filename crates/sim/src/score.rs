@@ -78,6 +78,8 @@ pub struct RobotSummary {
 struct Tally {
     goals_reached: usize,
     arrived_at: Option<f64>,
+    /// Whether a task has taken it on from its last goal, and ended.
+    is_released: bool,
     position: Vec2,
     distance: f64,
     status: Status,
@@ -98,6 +100,7 @@ impl Score {
         let tally = |robot| Tally {
             goals_reached: 0,
             arrived_at: None,
+            is_released: false,
             position: world.pose(robot).position,
             distance: 0.0,
             status: Status::Idle,
@@ -118,7 +121,9 @@ impl Score {
             tally.distance += std::mem::replace(&mut tally.position, pose.position).distance(pose.position);
             let is_met = |goal: &&swarm_world::Goal| goal.is_met_by(pose, scenario.goal_tolerance);
             tally.goals_reached += robot.goals[tally.goals_reached..].iter().take_while(is_met).count();
-            let is_there = tally.goals_reached == robot.goals.len() && robot.goals.last().filter(is_met).is_some();
+            let last = robot.goals.last().filter(|_| tally.goals_reached == robot.goals.len());
+            tally.is_released |= last.is_some() && scenario.mission.is_some() && tally.status == Status::Idle;
+            let is_there = tally.is_released || last.filter(is_met).is_some();
             tally.arrived_at = is_there.then(|| tally.arrived_at.unwrap_or(world.time()));
         }
     }
@@ -218,7 +223,16 @@ impl fmt::Display for Summary {
         let Self { title, arrived, expected, duration, least_gap, .. } = self;
         match (&self.mission, expected) {
             (Some(_), 0) => write!(formatter, "{title}: ran for {duration:.1} s, ")?,
-            _ => write!(formatter, "{title}: {arrived} of {expected} robots arrived in {duration:.1} s, ")?,
+            _ => {
+                // Tasks, or a run that stays, go on after the last arrival.
+                let time = self.makespan.filter(|makespan| duration - makespan > 1.0 && *expected > 0);
+                write!(
+                    formatter,
+                    "{title}: {arrived} of {expected} robots arrived in {:.1} s, ",
+                    time.unwrap_or(*duration)
+                )?;
+                time.map_or(Ok(()), |_| write!(formatter, "ran for {duration:.1} s, "))?;
+            }
         }
         match self.contacts.len() {
             0 => write!(formatter, "no contact (least gap {least_gap:.3} m)")?,
