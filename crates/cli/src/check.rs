@@ -5,7 +5,7 @@ use anstream::{eprintln, println};
 use swarm_scip::{BIT_RATES, Settings};
 use swarm_sim::Scenario;
 use swarm_sim::scenario::{FileKind, Fleet};
-use swarm_world::{Cell, Grid, load_map};
+use swarm_world::{Bounds, Cell, Grid, Place, Vec2, load_map};
 
 /// Validate a scenario, fleet or map file, and say what it holds
 ///
@@ -68,7 +68,19 @@ fn describe_grid(grid: &Grid) -> String {
     let (free, unknown) = (count(Cell::FREE), count(Cell::UNKNOWN));
     let Grid { width, height, resolution, .. } = grid;
     let occupied = grid.cells.len() - free - unknown;
-    format!("{width} by {height} cells of {resolution} m: {free} free, {occupied} occupied, {unknown} unknown")
+    let span =
+        free_span(grid).map_or(String::new(), |span| format!("; free from {} to {}", Place(span.min), Place(span.max)));
+    format!("{width} by {height} cells of {resolution} m: {free} free, {occupied} occupied, {unknown} unknown{span}")
+}
+
+/// The box around the free cells, in the frame `map`.
+fn free_span(grid: &Grid) -> Option<Bounds> {
+    let is_free = |cell: &Cell| *cell == Cell::FREE;
+    let ends = grid.cells.chunks(grid.width).enumerate().filter_map(|(y, row)| {
+        let columns = [row.iter().position(is_free)?, row.iter().rposition(is_free)?];
+        Some(columns.map(|x| grid.origin.to_parent((Vec2::new(x as f64, y as f64) + 0.5) * grid.resolution)))
+    });
+    Bounds::of(ends.flatten())
 }
 
 fn describe_scenario(scenario: &Scenario) -> String {

@@ -1,6 +1,7 @@
 //! The command line of `swarm task`.
 
 use swarm_mission::Job;
+use swarm_world::yaml::Angle;
 use swarm_world::{Goal, Vec2};
 
 /// What to ask of the command centre.
@@ -77,7 +78,9 @@ pub(crate) fn shield_places(arguments: impl Iterator<Item = std::ffi::OsString>)
     let arguments: Vec<_> = arguments.collect();
     let is_task = arguments.get(1).is_some_and(|verb| verb == "task");
     let shield = |argument: std::ffi::OsString| match argument.to_str() {
-        Some(text) if is_task && text.starts_with('-') && place(text).is_ok() => format!(" {text}").into(),
+        Some(text) if is_task && text.starts_with('-') && !text.starts_with("--") && text.contains(',') => {
+            format!(" {text}").into()
+        }
         _ => argument,
     };
     arguments.into_iter().map(shield).collect()
@@ -86,6 +89,7 @@ pub(crate) fn shield_places(arguments: impl Iterator<Item = std::ffi::OsString>)
 fn place(text: &str) -> Result<Goal, &'static str> {
     let numbers: Result<Vec<f64>, _> = text.split(',').map(|number| number.trim().parse()).collect();
     match numbers.as_deref() {
+        Ok(&[_, _, yaw]) if yaw.abs() > Angle::MOST => Err("YAW is in radians"),
         Ok(&[x, y, ref yaw @ ..]) if yaw.len() < 2 => Ok(Goal { position: Vec2::new(x, y), yaw: yaw.first().copied() }),
         _ => Err("a place is X,Y or X,Y,YAW, such as 1.5,-2"),
     }

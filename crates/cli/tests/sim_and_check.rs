@@ -146,6 +146,7 @@ fn check_warns_of_goals_that_no_run_can_meet() {
         (format!("goal: [2, 1], model: {{radius: 0.3, {limits}}}"), Some("is 0.50 m")),
         ("goal: [3, 2.1]".into(), Some("a and b both end at (3.0, 2.0)")),
         ("goals: [[3, 2], [1.6, 0.5]]".into(), None),
+        ("goal: [3.22, 2]".into(), None),
         (format!("goal: [2, 1], {cart}"), None),
     ];
     for (keys, warning) in cases {
@@ -189,6 +190,21 @@ fn check_warns_of_a_robot_that_could_not_work() {
         assert_eq!((code, printed.contains("warning")), (0, warning.is_some()), "{printed}");
         assert!(printed.contains(warning.unwrap_or_default()), "{printed}");
     }
+}
+
+#[test]
+fn a_robot_may_take_a_task_after_its_own_goal() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "robots: [{name: a, start: [0, 0], goal: [1, 0]}]\nmission: {tasks: [{go: [2, 0]}]}";
+    fs::write(folder.path().join("both.yaml"), text).unwrap();
+    let (code, printed) = swarm(folder.path(), &["sim", "both.yaml"]);
+    assert!(code == 0 && printed.contains("1 of 1 robots") && printed.contains("1 done"), "{printed}");
+}
+
+#[test]
+fn a_heading_in_degrees_is_refused() {
+    let (code, printed) = swarm(&root(), &["task", "go", "-1,-0.5,90"]);
+    assert!(code == 2 && printed.contains("radians"), "{printed}");
 }
 
 #[test]

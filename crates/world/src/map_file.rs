@@ -80,7 +80,9 @@ impl RosMap {
         let (width, height) = decoder.dimensions();
         let (width, height) = (width as usize, height as usize);
         check_size(width, height)?;
-        let pixels = image::DynamicImage::from_decoder(decoder)?.into_luma_alpha8();
+        let pixels = image::DynamicImage::from_decoder(decoder)
+            .map_err(|error| format!("it is damaged or cut short: {error}"))?
+            .into_luma_alpha8();
         let cell_of_grey: Vec<Cell> = (0..=u8::MAX).map(|grey| self.cell(grey)).collect();
         let cells = (pixels.chunks_exact(2 * width).rev().flat_map(|row| row.chunks_exact(2)))
             .map(|pixel| if pixel[1] == u8::MAX { cell_of_grey[usize::from(pixel[0])] } else { Cell::UNKNOWN })

@@ -152,6 +152,11 @@ macro_rules! ranged {
                 number_in(deserializer, $least..=$most, $expected).map(Self)
             }
         }
+
+        impl $name {
+            /// The largest that it can be.
+            pub const MOST: f64 = $most;
+        }
     };
 }
 

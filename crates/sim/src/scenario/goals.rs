@@ -6,12 +6,12 @@ use swarm_world::{Failure, Goal, Place, RobotModel};
 
 use super::{Robot, Scenario};
 
-/// Each costs a search for every robot.
-const MOST_HOPELESS_TASKS: usize = 10;
+/// Of one robot's goals, and of the tasks. Each costs a search that fails.
+const MOST_NAMED: usize = 10;
 
 impl Scenario {
-    /// A line for each robot that cannot reach a goal even if alone, or that would end on top of another, and
-    /// for the first tasks that no robot can reach.
+    /// A line for the first goals that each robot cannot reach even if alone, for each robot that would end on top of
+    /// another, and for the first tasks that no robot can reach.
     ///
     /// Such a scenario is valid: it may be there to show how a robot gives up.
     pub fn hopeless_goals(&self) -> Vec<String> {
@@ -19,10 +19,12 @@ impl Scenario {
         let radii: Vec<f64> = self.robots.iter().map(|robot| inner_radius(&robot.model)).collect();
         let mut findings = Vec::new();
         for (index, robot) in self.robots.iter().enumerate() {
-            findings.extend(self.unreachable_goal(robot, &mut roadmaps));
+            findings.extend(self.unreachable_goals(robot, &mut roadmaps));
             let Some(end) = robot.goals.last().map(|goal| goal.position) else { continue };
             let ends_there = |(other, radius): &(&Robot, &f64)| {
-                other.goals.last().is_some_and(|goal| goal.position.distance(end) <= radii[index] + **radius)
+                other.goals.last().is_some_and(|goal| {
+                    goal.position.distance(end) + self.goal_tolerance / 2.0 <= radii[index] + **radius
+                })
             };
             if let Some((other, _)) = self.robots[..index].iter().zip(&radii).find(ends_there) {
                 findings.push(format!(
@@ -54,14 +56,14 @@ impl Scenario {
             }
             Some(format!("task {number} cannot be done: {}", reason?))
         });
-        findings.take(MOST_HOPELESS_TASKS).collect()
+        findings.take(MOST_NAMED).collect()
     }
 
-    fn unreachable_goal(&self, robot: &Robot, roadmaps: &mut Roadmaps) -> Option<String> {
+    fn unreachable_goals(&self, robot: &Robot, roadmaps: &mut Roadmaps) -> Vec<String> {
         if self.floor.outline().is_empty() {
-            return None;
+            return Vec::new();
         }
-        robot.goals.iter().find_map(|&goal| {
+        let findings = robot.goals.iter().filter_map(|&goal| {
             // Within its tolerance, a goal by a wall is met. A little more room covers the roadmap's rounding.
             let settle = |radius| {
                 settle(&self.floor, goal.position, route_radius(radius, self.pose_error) + 0.005, self.goal_tolerance)
@@ -73,7 +75,8 @@ impl Scenario {
                 Failure::GoalBlocked if place.is_some() => None,
                 failure => Some(format!("{} cannot reach {}: {failure}", robot.name, Place(goal.position))),
             }
-        })
+        });
+        findings.take(MOST_NAMED).collect()
     }
 }
 

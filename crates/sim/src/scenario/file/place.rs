@@ -3,7 +3,7 @@
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use swarm_world::Goal;
-use swarm_world::yaml::Real;
+use swarm_world::yaml::{Angle, Real};
 
 /// [x, y], or [x, y, yaw].
 #[derive(Clone, Copy, schemars::JsonSchema)]
@@ -29,7 +29,9 @@ impl<'de> Visitor<'de> for Numbers {
         let numbers: Vec<Real> = std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>()?;
         match *numbers {
             [x, y] => Ok(Goal::at(x.0, y.0)),
-            [_, _, yaw] if yaw.0.abs() > 10.0 => Err(format!("this has the yaw {}, but angles are in radians", yaw.0)),
+            [_, _, yaw] if yaw.0.abs() > Angle::MOST => {
+                Err(format!("this has the yaw {}, but angles are in radians", yaw.0))
+            }
             [x, y, yaw] => Ok(Goal { yaw: Some(yaw.0), ..Goal::at(x.0, y.0) }),
             _ => Err(format!("a place is [x, y] or [x, y, yaw], but this has {} numbers", numbers.len())),
         }
