@@ -157,7 +157,7 @@ fn check_warns_of_goals_that_no_run_can_meet() {
         assert_eq!((code, printed.matches("warning").count()), (0, usize::from(warning.is_some())), "{printed}");
         assert!(printed.contains(warning.unwrap_or_default()), "{printed}");
     }
-    let tasks = "[{go: [1, 1]}, {go: [1.25, 0.5]}, {patrol: [[1, 1], [9, 9]], robot: a}]";
+    let tasks = "[{go: [2, 1]}, {go: [1.25, 0.5]}, {patrol: [[2, 1], [9, 9]], robot: a}]";
     let text =
         format!("map: rooms.map\ncell_size: 0.5\nrobots: [{{name: a, start: [0.5, 1]}}]\nmission: {{tasks: {tasks}}}");
     fs::write(folder.path().join("tasks.yaml"), text).unwrap();
