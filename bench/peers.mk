@@ -26,8 +26,9 @@ OMPL := $(if $(shell command -v micromamba),$(abspath $(BENCH))/ompl,/usr)
 $(abspath $(BENCH))/ompl/include/eigen3:
 	micromamba create --yes --quiet --prefix $(OMPL) --channel conda-forge ompl=1.7 eigen=3 libboost-headers
 
+# The shell finds the headers: make would remember the folder from before it was installed.
 $(BENCH)/ompl-%: bench/peers/ompl_%.cpp bench/peers/common.h bench/peers/roadmap.h | $(OMPL)/include/eigen3 $(BENCH)/venv/bin/pip
-	$(PEER_CXX) $(addprefix -isystem ,$(wildcard $(OMPL)/include/ompl-1.*) $(OMPL)/include/eigen3) \
+	$(PEER_CXX) -isystem $(OMPL)/include/ompl-1.* -isystem $(OMPL)/include/eigen3 \
 	  -idirafter $(OMPL)/include $< -L$(OMPL)/lib -Wl,-rpath,$(OMPL)/lib -lompl -pthread -o $@
 
 /usr/include/eigen3:
