@@ -104,10 +104,11 @@ def run(robots: int, folder: Path) -> dict[str, Any]:
         after = usage(swarm.pid)
         next(line for line in swarm.stdout if "robots arrived" in line)
         lasted = (folder / "summary.json").stat().st_mtime - began
+        # The exit writes it again, for the longer time.
+        summary = json.loads((folder / "summary.json").read_text())
         heard = listen()
         swarm.terminate()
         swarm.stdout.read()
-    summary = json.loads((folder / "summary.json").read_text())
     percent = {pid: 100 * (it.cpu_seconds - before[pid].cpu_seconds) / WINDOW for pid, it in after.items()}
     by_executable: Counter[str] = Counter()
     for pid, it in after.items():
