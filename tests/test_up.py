@@ -125,6 +125,8 @@ def test_a_dead_robot_is_retired_and_a_live_one_is_not(graph):
     code, output = retire("z")
     assert code == 1 and 'no robot called "z"' in output
     swarm.until_state("a", lambda state: state.absent, "to learn that b is silent")
+    # A robot is listed as absent sooner than it may be retired.
+    graph.spin(3)
     assert retire("b")[0] == 0
     swarm.until_state("a", lambda state: state.absent[0].retired, "to learn that b is retired")
     graph.publisher(PoseStamped, "/a/goal_pose", listeners=1).publish(pose_at(0, 0))
