@@ -85,7 +85,7 @@ impl Drawing {
 pub(crate) const HALF_HEIGHT: f64 = 0.36;
 
 pub(crate) fn rectangle(from: Vec2, to: Vec2) -> Vec<Vec2> {
-    vec![from, from.with_x(to.x), to, from.with_y(to.y)]
+    swarm_world::Bounds { min: from, max: to }.corners().to_vec()
 }
 
 /// A circle's points, of which the last is the first again.

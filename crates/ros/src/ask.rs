@@ -6,6 +6,7 @@ use anyhow::Result;
 use rosidl_runtime_rs::Service;
 
 use crate::host::{self, Locked};
+use crate::transport::Cargo;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// A request can be lost while the two ends are finding each other.
@@ -20,7 +21,7 @@ pub fn ask<S: Service>(
     is_final: impl Fn(&S::Response) -> bool + Copy + Send + Sync + 'static,
 ) -> Result<Option<S::Response>> {
     let (answer, heard_at) = (Locked::new(None), Locked::new(Instant::now()));
-    host::spin(&format!("swarm_command_{}", std::process::id()), [], |host| {
+    host::spin(&format!("swarm_command_{}", std::process::id()), Cargo::Control, [], |host| {
         let client = host.node.create_client::<S>(service)?;
         let (exit, answer) = (host.exit.clone(), answer.clone());
         let mut asked_at: Option<Instant> = None;

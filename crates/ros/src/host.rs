@@ -31,8 +31,8 @@ static LAST_NODE: Mutex<Option<Node>> = Mutex::new(None);
 /// The `main` of a node's executable: calls `start`, then spins until a signal or [`Exit::request`].
 ///
 /// What `start` returns is dropped after the last callback, while publishers still work.
-pub fn run<Running>(name: &str, start: impl FnOnce(&mut Host) -> Result<Running>) -> ExitCode {
-    exit_code(spin(name, std::env::args(), start).map(|_| ExitCode::SUCCESS))
+pub fn run<Running>(name: &str, cargo: Cargo, start: impl FnOnce(&mut Host) -> Result<Running>) -> ExitCode {
+    exit_code(spin(name, cargo, std::env::args(), start).map(|_| ExitCode::SUCCESS))
 }
 
 /// Prints an error, turns it into [`BAD_INPUT`], and [leaves](leave).
@@ -46,22 +46,23 @@ pub fn exit_code(result: Result<ExitCode>) -> ExitCode {
 /// Leaves the graph, as the last thing that a process does. Fast DDS spins for ever if it is shut down just while it
 /// discovers something, so the process then ends by force, with the same `code`.
 pub fn leave(code: ExitCode) -> ExitCode {
+    let Some(node) = LAST_NODE.lock().expect("a panic aborts the process").take() else { return code };
     let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == code).unwrap_or(1);
     std::thread::spawn(move || {
         std::thread::sleep(FAREWELL);
         signal_hook::low_level::exit(number.into())
     });
-    drop(LAST_NODE.lock().map(|mut node| node.take()));
+    drop(node);
     code
 }
 
 /// Like [`run`], for commands that have their own arguments and exit codes. Gives the signal that ended it, if any.
 pub fn spin<Running>(
     name: &str,
+    cargo: Cargo,
     arguments: impl IntoIterator<Item = String>,
     start: impl FnOnce(&mut Host) -> Result<Running>,
 ) -> Result<Option<i32>> {
-    let cargo = if name == crate::scan_visualizer::NAME { Cargo::Pictures } else { Cargo::Control };
     // SAFETY: ROS has not started, and the only other threads are rayon's idle ones.
     let profile = unsafe { transport::choose(cargo) }?;
     start_logging();

@@ -17,9 +17,6 @@ use crate::parameters::Parameters;
 use crate::tf::{self, Frames, Placement};
 use crate::{convert, qos};
 
-/// The node's name, unless it is remapped.
-pub const NAME: &str = "scan_visualizer";
-
 const VIEWER_POLL: std::time::Duration = std::time::Duration::from_millis(250);
 const MAX_LABELS: i64 = 20;
 const GREY: [f32; 4] = [0.5, 0.5, 0.5, 0.5];

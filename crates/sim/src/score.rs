@@ -221,18 +221,14 @@ impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LISTED: usize = 12;
         let Self { title, arrived, expected, duration, least_gap, .. } = self;
-        match (&self.mission, expected) {
-            (Some(_), 0) => write!(formatter, "{title}: ran for {duration:.1} s, ")?,
-            _ => {
-                // Tasks, or a run that stays, go on after the last arrival.
-                let time = self.makespan.filter(|makespan| duration - makespan > 1.0 && *expected > 0);
-                write!(
-                    formatter,
-                    "{title}: {arrived} of {expected} robots arrived in {:.1} s, ",
-                    time.unwrap_or(*duration)
-                )?;
-                time.map_or(Ok(()), |_| write!(formatter, "ran for {duration:.1} s, "))?;
-            }
+        match (&self.mission, expected, self.makespan) {
+            (Some(_), 0, _) => write!(formatter, "{title}: ran for {duration:.1} s, ")?,
+            // Tasks, or a run that stays, go on after the last arrival.
+            (_, 1.., Some(makespan)) if duration - makespan > 1.0 => write!(
+                formatter,
+                "{title}: {arrived} of {expected} robots arrived in {makespan:.1} s, ran for {duration:.1} s, "
+            )?,
+            _ => write!(formatter, "{title}: {arrived} of {expected} robots arrived in {duration:.1} s, ")?,
         }
         match self.contacts.len() {
             0 => write!(formatter, "no contact (least gap {least_gap:.3} m)")?,

@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 use swarm_sim::scenario::Fleet;
 
 use crate::host::{self, Locked};
+use crate::transport::Cargo;
 use evidence::Evidence;
 
 /// How often the graph is searched for more robots and sensors.
@@ -24,7 +25,7 @@ pub fn run(fleet: Option<&Path>, seconds: u32) -> Result<ExitCode> {
     let expected = fleet.map(Fleet::load).transpose()?.into_iter().flat_map(|fleet| fleet.scenario.robots);
     let evidence = Locked::new(Evidence::new(expected.map(|robot| robot.name)));
     let findings = Locked::new(None);
-    host::spin(&format!("swarm_doctor_{}", std::process::id()), [], |host| {
+    host::spin(&format!("swarm_doctor_{}", std::process::id()), Cargo::Control, [], |host| {
         let (node, exit, findings) = (host.node.clone(), host.exit.clone(), findings.clone());
         evidence::listen(host, &evidence)?;
         let (evidence, mut rounds) = (evidence.clone(), 0);

@@ -25,6 +25,7 @@ use crate::host::{self, Exit, Host, Locked};
 use crate::mission::{RESCUE_TOPIC, TASKS_TOPIC};
 use crate::parameters::Parameters;
 use crate::playback::STARTED_TOPIC;
+use crate::transport::Cargo;
 use crate::wire::{STATES_TOPIC, Wire};
 use crate::{convert, qos, site};
 use bases::Bases;
@@ -61,7 +62,7 @@ struct News {
 /// The `main` of the executable. Exits 0 if the run was clean, 1 if not, 2 on bad input.
 pub fn main() -> ExitCode {
     let mut simulator = None;
-    let run = host::spin("simulator", std::env::args(), |host| {
+    let run = host::spin("simulator", Cargo::Control, std::env::args(), |host| {
         simulator = Some(start(host)?);
         Ok(())
     });

@@ -13,6 +13,7 @@ use swarm_watchdog::StopLatch;
 use super::{STOP_TOPIC, TICK, copy_of, latch_of, shortcut};
 use crate::host::{self, Locked};
 use crate::qos;
+use crate::transport::Cargo;
 
 /// Once one watchdog is heard, the others are within this time. A station says whom to wait for.
 const ROLL_CALL: Duration = Duration::from_millis(1500);
@@ -39,7 +40,7 @@ pub fn give(order: Order) -> Result<ExitCode> {
     let went_by_shortcut = round.latch.stops.first().is_some_and(|&stop| shortcut::send(stop).is_ok());
     let round = Locked::new(round);
     let name = format!("swarm_operator_{}", std::process::id());
-    host::spin(&name, [], |host| {
+    host::spin(&name, Cargo::Control, [], |host| {
         let (node, exit, start) = (host.node.clone(), host.exit.clone(), Instant::now());
         let copies = node.create_publisher(STOP_TOPIC.qos(qos::best_effort(10)))?;
         let worker = node.create_worker(round.clone());
